@@ -1,0 +1,1 @@
+//! Radiomic feature extraction from settings, for one case or a cohort.

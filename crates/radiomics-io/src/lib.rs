@@ -1,0 +1,1 @@
+//! Medical images, masks and tables to and from files.

@@ -1,0 +1,1 @@
+//! Discriminant analysis, neighbours, trees, forests and PCA for radiomics.

@@ -1,0 +1,1 @@
+//! Resampling, re-segmentation, discretisation and filters for radiomics.

@@ -1,0 +1,1 @@
+//! SVG figures and an HTML report for radiomic studies.

@@ -1,0 +1,1 @@
+//! Feature selection: variance threshold, correlation pruning, mRMR and LASSO.

@@ -1,0 +1,1 @@
+//! Hypothesis tests, logistic regression, ROC analysis and resampling for radiomics.

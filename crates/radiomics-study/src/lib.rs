@@ -1,0 +1,1 @@
+//! Leak-free radiomic studies: recipes, nested validation and saved models.

@@ -1,0 +1,1 @@
+//! Cox regression, Kaplan-Meier curves, rank tests and concordance.

@@ -1,0 +1,1 @@
+//! Texture matrices, texture features and per-voxel maps for radiomics.

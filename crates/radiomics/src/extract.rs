@@ -1,0 +1,1 @@
+//! Features of a case or a cohort, from settings.

@@ -1,0 +1,1 @@
+//! Images and masks to and from files.

@@ -1,0 +1,1 @@
+//! Per-voxel texture maps.

@@ -1,0 +1,1 @@
+//! Recipes, validation and saved models.

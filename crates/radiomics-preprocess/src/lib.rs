@@ -1,1 +1,3 @@
 //! Resampling, re-segmentation, discretisation and filters for radiomics.
+
+pub mod fft;

@@ -1,1 +1,7 @@
 //! Feature selection: variance threshold, correlation pruning, mRMR and LASSO.
+
+mod selection;
+mod variance;
+
+pub use selection::Selection;
+pub use variance::VarianceThreshold;

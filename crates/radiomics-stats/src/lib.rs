@@ -1,1 +1,29 @@
 //! Hypothesis tests, logistic regression, ROC analysis and resampling for radiomics.
+//!
+//! Intervals are 95% and tests are two-sided. Classes are `bool`, with `true` for the positive one.
+
+pub mod distribution;
+
+mod bootstrap;
+mod error;
+mod folds;
+mod impute;
+mod interval;
+mod moments;
+mod patients;
+mod random;
+mod rank;
+mod roc;
+mod scale;
+
+pub use bootstrap::{Bootstrap, BootstrapInterval};
+pub use error::StatsError;
+pub use folds::{CrossValidation, Folds, Split};
+pub use impute::{Imputation, Imputer};
+pub use interval::Interval;
+pub use moments::Moments;
+pub use patients::Patients;
+pub use random::Rng;
+pub use rank::ranks;
+pub use roc::{AucComparison, Roc, RocPoint, auc, threshold_between};
+pub use scale::{Scaler, Scaling};

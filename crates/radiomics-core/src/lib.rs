@@ -18,6 +18,7 @@ mod outcome;
 mod patch;
 mod quantile;
 mod region;
+mod table;
 mod voxel;
 
 pub use bounds::Bounds;
@@ -31,4 +32,5 @@ pub use outcome::{InvalidTime, Outcome};
 pub use patch::Patch;
 pub use quantile::quantile_of_sorted;
 pub use region::{Region, Span};
+pub use table::{Binary, Cell, Column, Factor, Place, Table, TableError, nearest_name};
 pub use voxel::{Voxel, VoxelType, Voxels};

@@ -46,7 +46,7 @@ pub enum TableError {
         "column `{column}`, {place}: `{value}` is a third value after {}; an event or class has two",
         quoted(others)
     )]
-    ThirdValue { column: String, place: Place, value: String, others: [String; 2] },
+    ThirdValue { column: String, place: Place, value: String, others: Vec<String> },
     #[error(
         "column `{column}` holds {}, not 0/1, true/false or yes/no; say which value is the positive one (--positive)",
         quoted(values)

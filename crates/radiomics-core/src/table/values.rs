@@ -129,7 +129,7 @@ impl Table {
                     column,
                     place: self.place(row),
                     value: levels[third].clone(),
-                    others: [levels[first].clone(), levels[second].clone()],
+                    others: vec![levels[first].clone(), levels[second].clone()],
                 },
                 None => TableError::WhichIsPositive { column, values: levels },
             });

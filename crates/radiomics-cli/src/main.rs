@@ -1,3 +1,69 @@
-//! The `radiomics` command.
+//! The `radiomics` command: arguments, progress and exit codes around the library.
+//!
+//! Results go to standard output and messages to standard error. Exit code 0 is full success, 1 is bad input or a
+//! failed case, and 2 is bad usage.
 
-fn main() {}
+#![allow(dead_code)]
+
+mod commands;
+mod messages;
+mod output;
+mod render;
+mod timings;
+
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::commands::Command;
+use crate::output::Output;
+use crate::timings::Timings;
+
+/// From scans and tumour outlines to IBSI-exact features and validated outcome models.
+#[derive(Parser)]
+#[command(name = "radiomics", version, after_help = "Start with `radiomics demo`.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    #[command(flatten)]
+    output: Output,
+
+    /// Threads to use [default: one for each core]
+    #[arg(short, long, value_name = "N", global = true, help_heading = "General")]
+    jobs: Option<NonZeroUsize>,
+
+    /// End standard error with the seconds spent reading, computing and writing, as JSON
+    #[arg(long, global = true, help_heading = "General")]
+    timings: bool,
+}
+
+/// What every command is given beside its own arguments.
+struct Context {
+    output: Output,
+    timings: Timings,
+}
+
+fn main() -> ExitCode {
+    let Cli { command, output, jobs, timings: wants_timings } = Cli::parse();
+    let context = Context { output, timings: Timings::default() };
+    let result = use_threads(jobs).and_then(|()| command.run(&context));
+    if let Err(error) = &result {
+        messages::error(error);
+    }
+    if wants_timings {
+        messages::note(&context.timings);
+    }
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if error.is::<clap::Error>() => ExitCode::from(2),
+        Err(_) => ExitCode::FAILURE,
+    }
+}
+
+/// The main thread joins the pool, so that `-j 1` starts no other.
+fn use_threads(jobs: Option<NonZeroUsize>) -> anyhow::Result<()> {
+    let threads = jobs.map_or(0, NonZeroUsize::get);
+    Ok(rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?)
+}

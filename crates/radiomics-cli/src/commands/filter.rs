@@ -1,0 +1,8 @@
+use crate::Context;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {}
+
+pub(crate) fn run(_: Args, _: &Context) -> anyhow::Result<()> {
+    anyhow::bail!("`filter` is not built yet")
+}

@@ -1,3 +1,15 @@
 //! Resampling, re-segmentation, discretisation and filters for radiomics.
 
+mod arithmetic;
+mod discretise;
+mod error;
 pub mod fft;
+mod resegment;
+mod setting;
+mod z_score;
+
+pub use discretise::{BinBounds, BinContext, BinEdges, BinOrigin, BoundsRule, Discretisation};
+pub use error::PreprocessError;
+pub use resegment::Resegmentation;
+pub use setting::{IntensityRange, Positive, Precision};
+pub use z_score::{Divisor, Standardiser, ZScore, ZScoreScope};

@@ -4,12 +4,16 @@ mod arithmetic;
 mod discretise;
 mod error;
 pub mod fft;
+mod resample;
 mod resegment;
 mod setting;
 mod z_score;
 
 pub use discretise::{BinBounds, BinContext, BinEdges, BinOrigin, BoundsRule, Discretisation};
 pub use error::PreprocessError;
+pub use resample::{
+    Alignment, Interpolation, MaskInterpolation, MaskThreshold, Resampler, Resampling, Rounding, TargetSpacing,
+};
 pub use resegment::Resegmentation;
 pub use setting::{IntensityRange, Positive, Precision};
 pub use z_score::{Divisor, Standardiser, ZScore, ZScoreScope};

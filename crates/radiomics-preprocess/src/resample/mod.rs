@@ -1,0 +1,15 @@
+//! Images and regions on a grid of another spacing.
+
+mod kernel;
+mod mapping;
+mod pointwise;
+mod resampler;
+mod sampler;
+mod separable;
+mod settings;
+mod spline;
+#[cfg(test)]
+mod tests;
+
+pub use resampler::Resampler;
+pub use settings::{Alignment, Interpolation, MaskInterpolation, MaskThreshold, Resampling, Rounding, TargetSpacing};

@@ -8,6 +8,7 @@ use std::collections::HashMap;
 
 pub use column::{Cell, Column};
 pub use error::{Place, TableError};
+use unicode_normalization::UnicodeNormalization;
 pub use values::{Binary, Factor};
 
 /// Headers that mark the patient's identifier, as [`loose`] spells them, best first.
@@ -183,7 +184,7 @@ pub fn nearest_name<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str
 
 /// A name without its case, spaces and punctuation.
 fn loose(name: &str) -> String {
-    name.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    name.nfkc().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 #[cfg(test)]

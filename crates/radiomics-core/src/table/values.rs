@@ -3,14 +3,16 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::{Cell, Column, Table, TableError};
 use crate::{FeatureTable, Outcome};
 
 /// What statistics programs and spreadsheets write for a missing value in any column.
-const MISSING: [&str; 8] = ["", "NA", "N/A", "n.a.", "NaN", "<NA>", "null", "#N/A"];
+const MISSING: [&str; 9] = ["", ".", "NA", "N/A", "n.a.", "NaN", "<NA>", "null", "#N/A"];
 /// These mean a missing number, but elsewhere they can be values: HPV is `+` or `-`, chemotherapy is `None`.
-const MISSING_NUMBER: [&str; 13] =
-    ["-", "--", "–", "—", ".", "?", "none", "missing", "unknown", "#DIV/0!", "#NUM!", "#VALUE!", "#NULL!"];
+const MISSING_NUMBER: [&str; 12] =
+    ["-", "--", "–", "—", "?", "none", "missing", "unknown", "#DIV/0!", "#NUM!", "#VALUE!", "#NULL!"];
 
 fn is_among(spellings: &[&str], text: &str) -> bool {
     spellings.iter().any(|spelling| spelling.eq_ignore_ascii_case(text))
@@ -98,11 +100,18 @@ impl Table {
     pub fn factor(&self, name: &str) -> Result<Factor, TableError> {
         let mut seen = HashMap::new();
         let mut levels = Vec::new();
+        // A column repeats a few spellings many times, so each is reduced to its key only once.
+        let mut spellings: HashMap<String, usize> = HashMap::new();
         let mut code_of = |text: &str| {
-            *seen.entry(Factor::key(text)).or_insert_with(|| {
+            if let Some(&code) = spellings.get(text) {
+                return code;
+            }
+            let code = *seen.entry(Factor::key(text)).or_insert_with(|| {
                 levels.push(text.to_owned());
                 levels.len() - 1
-            })
+            });
+            spellings.insert(text.to_owned(), code);
+            code
         };
         let cells = self.column(name)?.texts();
         let codes = cells.map(|text| (!is_among(&MISSING, text.trim())).then(|| code_of(text.trim()))).collect();
@@ -170,7 +179,7 @@ impl Table {
 impl Factor {
     /// What two spellings of one level have in common.
     pub fn key(level: &str) -> String {
-        let level = level.trim();
+        let level: String = level.trim().trim_end_matches('.').nfkc().collect();
         level.parse::<f64>().map_or_else(|_| level.to_lowercase(), |number| Cell::Number(number).to_string())
     }
 
@@ -225,7 +234,7 @@ mod tests {
 
     #[test]
     fn levels_are_sorted_and_merged_across_spellings() {
-        let factor = column(&["Male", "female", "male ", "NA", "None"]).factor("x").unwrap();
+        let factor = column(&["Male", "female", "ｍale. ", "NA", "None"]).factor("x").unwrap();
         assert_eq!(factor.levels, ["female", "Male", "None"]);
         assert_eq!(factor.codes, [Some(1), Some(0), Some(1), None, Some(2)]);
         assert_eq!(column(&["10", "2", "2.0"]).factor("x").unwrap().levels, ["2", "10"]);

@@ -71,6 +71,38 @@ fn what_would_lose_or_shift_cells_is_refused() {
     assert!(refusal("").contains("empty"));
 }
 
+#[test]
+#[ignore = "needs RADIOMICS_TEST_DATA"]
+fn the_reference_tables_give_their_rows_or_their_refusal() {
+    let expected = radiomics_test_support::json("formats/expected.json");
+    let mut checked = 0;
+    for case in expected["cases"].as_array().unwrap() {
+        let Some(path) = case["table"].as_str().filter(|path| cfg!(feature = "xlsx") || !path.ends_with("xlsx")) else {
+            continue;
+        };
+        let table = read_table(radiomics_test_support::data(&format!("formats/{path}")));
+        if let Some(rows) = case["rows"].as_array() {
+            let table = table.unwrap();
+            assert_eq!(table.row_count(), rows.len(), "{path}");
+            for (row, cells) in rows.iter().enumerate() {
+                for (name, value) in cells.as_object().unwrap() {
+                    let cell = table.column(name).unwrap().cell(row);
+                    match value.as_str() {
+                        Some(text) => assert_eq!(cell.to_string().replace('\\', "/"), text, "{path}"),
+                        None => assert_eq!(cell.number().filter(|number| !number.is_nan()), value.as_f64(), "{path}"),
+                    }
+                }
+            }
+            checked += 1;
+        } else if case["options"].is_object() {
+            let message = table.unwrap().outcomes("time", "event", None).unwrap_err().to_string();
+            assert!(message.contains(case["error"]["mention_any"][0].as_str().unwrap()), "{path}: {message}");
+            checked += 1;
+        }
+    }
+    assert!(checked >= 10);
+}
+
 proptest! {
     #![proptest_config(radiomics_test_support::seeded(300))]
 

@@ -1,1 +1,19 @@
 //! Texture matrices, texture features and per-voxel maps for radiomics.
+//!
+//! Make a [`Texture`] for a discretised region, then ask it for the features of a [`Family`] under an [`Aggregation`],
+//! or for the matrices themselves.
+
+mod count;
+mod direction;
+mod distribution;
+mod family;
+mod matrix;
+mod piece;
+mod settings;
+mod texture;
+
+pub use direction::{Axis, Direction};
+pub use family::{Aggregation, Family};
+pub use matrix::{Cell, Glcm, Gldzm, Glrlm, Glszm, Glzlm, Ngldm, Ngtdm, SizeMatrix, Tone, kind};
+pub use settings::{Convention, Distances, TextureError, TextureSettings, Weighting};
+pub use texture::Texture;

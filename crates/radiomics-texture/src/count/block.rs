@@ -1,0 +1,74 @@
+//! A region's grey levels in the form that the kernels read.
+
+use fearless_simd::{prelude::*, u16x16, u32x16};
+use radiomics_core::{DiscretisedRegion, Region};
+
+use super::LANES;
+use super::layout::Layout;
+use crate::Direction;
+
+/// A region's levels in a [`Layout`], as shades: 1 for the region's lowest level and upwards, and 0 outside.
+///
+/// Kernels visit only the region's chunks, so the memory under the empty parts of a large box is never touched.
+#[derive(Debug)]
+pub(crate) struct Block {
+    pub(super) layout: Layout,
+    pub(super) shades: Vec<u16>,
+    pub(super) chunks: Vec<Chunk>,
+    /// The number of voxels of each shade.
+    pub(super) histogram: Vec<u32>,
+    /// A shade plus this is a level.
+    pub(super) level_offset: u32,
+    pub(crate) region: Region,
+}
+
+/// Up to [`LANES`] consecutive voxels of a span. A kernel computes all the lanes and keeps the first `length`.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Chunk {
+    pub(super) at: usize,
+    pub(super) length: usize,
+}
+
+impl Block {
+    /// A block in which steps of up to `reach` voxels can be taken.
+    pub(crate) fn new(discretised: &DiscretisedRegion, reach: u32) -> Self {
+        let (region, mut levels) = (discretised.region(), discretised.levels());
+        let level_offset = levels.iter().copied().fold(u16::MAX, u16::min) - 1;
+        let histogram = histogram(levels, level_offset, discretised.highest_level());
+        let layout = Layout::new(region, reach as usize);
+        let mut shades = vec![0; layout.len()];
+        let mut chunks = Vec::with_capacity(levels.len() / LANES + region.spans().len());
+        for cells in region.spans().iter().map(|span| layout.cells(span)) {
+            let levels = levels.split_off(..cells.len()).unwrap_or_default();
+            shades[cells.clone()].iter_mut().zip(levels).for_each(|(shade, level)| *shade = level - level_offset);
+            chunks.extend(cells.clone().step_by(LANES).map(|at| Chunk { at, length: LANES.min(cells.end - at) }));
+        }
+        Self { layout, shades, chunks, histogram, level_offset: level_offset.into(), region: region.clone() }
+    }
+
+    /// The offsets of those directions that fit in the box.
+    pub(super) fn offsets(&self, directions: &[Direction]) -> Vec<usize> {
+        directions.iter().filter_map(|&direction| self.layout.offset(direction)).collect()
+    }
+}
+
+fn histogram(levels: &[u16], level_offset: u16, highest_level: u16) -> Vec<u32> {
+    // Neighbours often share a level; counting them apart spares each from waiting for the last one's sum.
+    let mut counts = vec![[0; 4]; usize::from(highest_level - level_offset) + 1];
+    for (index, level) in levels.iter().enumerate() {
+        counts[usize::from(level - level_offset)][index % 4] += 1;
+    }
+    counts.iter().map(|counts| counts.iter().sum()).collect()
+}
+
+/// The [`LANES`] cells from `at` onwards.
+#[inline(always)]
+pub(super) fn lanes<S: Simd>(simd: S, cells: &[u16], at: usize) -> u16x16<S> {
+    u16x16::from_slice(simd, &cells[at..at + LANES])
+}
+
+#[inline(always)]
+pub(super) fn widen<S: Simd>(lanes: u16x16<S>) -> u32x16<S> {
+    let (low, high) = lanes.widen();
+    low.combine(high)
+}

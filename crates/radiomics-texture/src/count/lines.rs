@@ -1,0 +1,163 @@
+//! Pairs and runs along a direction, counted together.
+//!
+//! Each voxel is compared with the one a step behind it. If their levels differ, that is a pair for the co-occurrence
+//! matrix. If not, the voxel extends a streak, and is counted by the number of equal voxels in line behind it. The
+//! streaks give both the matrix's diagonal and the run lengths, so one count for each voxel serves both families.
+
+use fearless_simd::{Level, dispatch, prelude::*, u32x16};
+use fearless_simd_macros::simd;
+use radiomics_core::Region;
+
+use super::LANES;
+use super::block::{Block, Chunk, lanes, widen};
+use super::tally::Tally;
+use crate::{Cell, Direction};
+
+/// What one direction yields.
+#[derive(Debug, Clone)]
+pub(crate) struct LineCounts {
+    /// Pairs of levels. Unless they are ordered, the higher level is the row.
+    pub(crate) pairs: Vec<Cell>,
+    /// Runs by level and length.
+    pub(crate) runs: Vec<Cell>,
+}
+
+/// Counts one block along one direction after another, in the same buffers.
+pub(crate) struct LineCounter<'a> {
+    block: &'a Block,
+    ordered: bool,
+    /// A row is a shade. A column is the partner's shade, or the highest shade plus the streak.
+    tally: Tally,
+    streaks: Vec<u32>,
+}
+
+impl<'a> LineCounter<'a> {
+    pub(crate) fn new(block: &'a Block, ordered: bool) -> Self {
+        let shades = block.histogram.len();
+        let tally = Tally::new(shades, shades + block.layout.longest_side(), block.region.voxel_count());
+        Self { block, ordered, tally, streaks: Vec::new() }
+    }
+
+    /// Counts along a direction within the block's reach. Ordered pairs have the earlier voxel's level as their row.
+    pub(crate) fn count(&mut self, direction: Direction) -> LineCounts {
+        if let Some(offset) = self.block.layout.offset(direction) {
+            let along_x = direction.step()[1..] == [0, 0];
+            self.streaks.resize(self.streaks.len().max(Ring::len_for(offset)), 0);
+            dispatch!(Level::new(), simd => self.scan(simd, offset, along_x));
+        }
+        let cells = self.tally.drain(self.block.level_offset);
+        self.unpack(&cells)
+    }
+
+    #[simd]
+    fn scan<S: Simd>(&mut self, simd: S, offset: usize, along_x: bool) {
+        let (shades, highest_shade) = (self.block.shades.as_slice(), self.block.histogram.len() as u32 - 1);
+        let mut ring = Ring(&mut self.streaks[..Ring::len_for(offset)]);
+        let (zero, one) = (u32x16::splat(simd, 0), u32x16::splat(simd, 1));
+        for &Chunk { at, length } in &self.block.chunks {
+            let (own, behind) = (widen(lanes(simd, shades, at)), widen(lanes(simd, shades, at - offset)));
+            let equal = own.simd_eq(behind);
+            let streaks = match (along_x, offset) {
+                (false, _) => equal.select(ring.load(simd, at - offset) + 1, zero),
+                (true, 1) => streaks_within(equal.select(zero, one), ring.last_before(at)),
+                // Only adjacent voxels make runs, so any streak will do to count the equal pairs.
+                (true, _) => one,
+            };
+            ring.store(at, streaks);
+            let (rows, columns) = if self.ordered { (behind, own) } else { (own.max(behind), own.min(behind)) };
+            self.tally.add_lanes(rows, equal.select(streaks + highest_shade, columns), length);
+        }
+    }
+
+    fn unpack(&self, mut cells: &[Cell]) -> LineCounts {
+        let (level_offset, highest_shade) = (self.block.level_offset, self.block.histogram.len() as u32 - 1);
+        let mut counts = LineCounts { pairs: Vec::with_capacity(cells.len()), runs: Vec::new() };
+        for (&voxels, row) in self.block.histogram.iter().zip(level_offset..).filter(|(voxels, _)| **voxels > 0) {
+            // Shade 0, as a row or as a column, is a partner outside the region.
+            cells = &cells[cells.iter().take_while(|cell| (cell.row, cell.column) <= (row, 0)).count()..];
+            let in_row = cells.split_off(..cells.partition_point(|cell| cell.row == row)).unwrap_or_default();
+            let (unequal, streaks) = in_row.split_at(in_row.partition_point(|cell| cell.column <= highest_shade));
+            let (darker, brighter) = unequal.split_at(unequal.partition_point(|cell| cell.column + level_offset < row));
+            let equal: f64 = streaks.iter().map(|cell| cell.count).sum();
+
+            let pair = |cell: &Cell| Cell { column: cell.column + level_offset, ..*cell };
+            counts.pairs.extend(darker.iter().map(pair));
+            counts.pairs.extend((equal > 0.0).then_some(Cell { row, column: row, count: equal }));
+            counts.pairs.extend(brighter.iter().map(pair));
+
+            // Each run longer than `n` has one voxel with a streak of `n`.
+            let mut at_least = f64::from(voxels) - equal;
+            for (longer, length) in streaks.iter().map(|cell| cell.count).chain([0.0]).zip(1..) {
+                counts.runs.extend((at_least > longer).then_some(Cell {
+                    row,
+                    column: length,
+                    count: at_least - longer,
+                }));
+                at_least = longer;
+            }
+        }
+        counts
+    }
+}
+
+/// The streaks of consecutive voxels, where `breaks` is 1 at the start of a run and `carried` precedes the first lane.
+#[inline(always)]
+fn streaks_within<S: Simd>(breaks: u32x16<S>, carried: u32) -> u32x16<S> {
+    let positions = u32x16::from_fn(breaks.simd, |lane| lane as u32 + 1);
+    let mut last_break = breaks * positions;
+    last_break = last_break.max(last_break.shift_elements_right::<1>(0));
+    last_break = last_break.max(last_break.shift_elements_right::<2>(0));
+    last_break = last_break.max(last_break.shift_elements_right::<4>(0));
+    last_break = last_break.max(last_break.shift_elements_right::<8>(0));
+    last_break.simd_eq(0).select(positions + carried, positions - last_break)
+}
+
+/// The streaks of the latest cells of a block. Its first [`LANES`] entries are repeated at its end.
+///
+/// Stale entries do no harm: a streak is used only where its voxel is in the region, and so has just been stored.
+struct Ring<'a>(&'a mut [u32]);
+
+impl Ring<'_> {
+    fn len_for(offset: usize) -> usize {
+        (offset + 2 * LANES).next_power_of_two() + LANES
+    }
+
+    #[inline(always)]
+    fn position(&self, at: usize) -> usize {
+        at & (self.0.len() - LANES - 1)
+    }
+
+    #[inline(always)]
+    fn last_before(&self, at: usize) -> u32 {
+        self.0[self.position(at - 1)]
+    }
+
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S, at: usize) -> u32x16<S> {
+        u32x16::from_slice(simd, &self.0[self.position(at)..][..LANES])
+    }
+
+    #[inline(always)]
+    fn store<S: Simd>(&mut self, at: usize, streaks: u32x16<S>) {
+        let (position, period) = (self.position(at), self.0.len() - LANES);
+        streaks.store_slice(&mut self.0[position..][..LANES]);
+        if position < LANES {
+            self.0.copy_within(..LANES, period);
+        } else if position + LANES > period {
+            self.0.copy_within(period.., 0);
+        }
+    }
+}
+
+/// Whether any line in an adjacent direction passes through two of the region's voxels, however far apart.
+pub(crate) fn has_line_of_two(region: &Region, direction: Direction) -> bool {
+    let step = direction.step().map(i64::from);
+    let axis = step.iter().position(|&step| step != 0).unwrap_or_default();
+    if region.bounds().size().iter().zip(step).any(|(&size, step)| size == 1 && step != 0) {
+        return false;
+    }
+    // A line is known by where it crosses the plane at index 0 of an axis that it moves along.
+    let crossing = |voxel: [usize; 3]| [0, 1, 2].map(|a| voxel[a] as i64 - voxel[axis] as i64 * step[axis] * step[a]);
+    let mut lines = std::collections::HashSet::new();
+    !region.voxels().all(|voxel| lines.insert(crossing(voxel)))
+}

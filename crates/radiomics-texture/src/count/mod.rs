@@ -1,0 +1,18 @@
+//! The kernels that count a region's voxels into the cells of texture matrices.
+
+mod block;
+mod depth;
+mod layout;
+mod lines;
+mod neighbours;
+mod tally;
+mod zones;
+
+pub(crate) use block::Block;
+pub(crate) use depth::depths;
+pub(crate) use lines::{LineCounter, LineCounts, has_line_of_two};
+pub(crate) use neighbours::{dependences, tones};
+pub(crate) use zones::Zones;
+
+/// The number of voxels that a kernel takes at a time.
+const LANES: usize = 16;

@@ -1,0 +1,112 @@
+//! Counting pairs of whole numbers, in a table where that is small and by sorting where it is not.
+
+use fearless_simd::{Level, dispatch, prelude::*, u32x16};
+use fearless_simd_macros::simd;
+
+use super::LANES;
+use crate::Cell;
+
+/// The most cells a table may have, however many items there are.
+const MAX_TABLE: usize = 1 << 24;
+/// Up to this many cells for each item, scanning a table is quicker than sorting the items.
+const CELLS_PER_ITEM: usize = 32;
+/// The number of table positions that are gathered before they are counted.
+const BATCH: usize = 1024;
+
+/// Counts of `(row, column)` items. Draining leaves it empty, to be used again.
+pub(super) struct Tally {
+    /// The columns that the table holds; 0 if a table would be too large.
+    width: usize,
+    table: Vec<u32>,
+    /// The items beyond the table, each as `row << 32 | column`.
+    others: Vec<u64>,
+    /// Table positions yet to be counted, which lets one tight loop count the lanes of many chunks.
+    batch: [u32; BATCH + LANES],
+    batched: usize,
+}
+
+impl Tally {
+    /// A tally for about `items` items with rows below `rows`, and columns mostly below `columns`.
+    pub(super) fn new(rows: usize, columns: usize, items: usize) -> Self {
+        let width = columns.next_multiple_of(LANES);
+        let affordable = rows.saturating_mul(width) <= items.saturating_mul(CELLS_PER_ITEM).min(MAX_TABLE);
+        let width = if affordable { width } else { 0 };
+        Self { width, table: vec![0; rows * width], others: Vec::new(), batch: [0; BATCH + LANES], batched: 0 }
+    }
+
+    #[inline(always)]
+    pub(super) fn add(&mut self, row: u32, column: u32) {
+        if (column as usize) < self.width {
+            self.table[row as usize * self.width + column as usize] += 1;
+        } else {
+            self.others.push(u64::from(row) << 32 | u64::from(column));
+        }
+    }
+
+    /// Adds the first `length` lanes, whose columns must all be below the tally's `columns`.
+    #[inline(always)]
+    pub(super) fn add_lanes<S: Simd>(&mut self, rows: u32x16<S>, columns: u32x16<S>, length: usize) {
+        if self.width == 0 {
+            return self.add_each(rows.to_array(), columns.to_array(), length);
+        }
+        (rows * self.width as u32 + columns).store_slice(&mut self.batch[self.batched..][..LANES]);
+        self.batched += length;
+        if self.batched >= BATCH {
+            self.count_batch();
+        }
+    }
+
+    #[inline(never)]
+    fn add_each(&mut self, rows: [u32; LANES], columns: [u32; LANES], length: usize) {
+        rows.into_iter().zip(columns).take(length).for_each(|(row, column)| self.add(row, column));
+    }
+
+    #[inline(never)]
+    fn count_batch(&mut self) {
+        let table = self.table.as_mut_slice();
+        let (groups, rest) = self.batch[..self.batched].as_chunks::<8>();
+        for group in groups {
+            group.iter().for_each(|&position| table[position as usize] += 1);
+        }
+        rest.iter().for_each(|&position| table[position as usize] += 1);
+        self.batched = 0;
+    }
+
+    /// The cells in order of position, with `row_offset` added to each row.
+    pub(super) fn drain(&mut self, row_offset: u32) -> Vec<Cell> {
+        self.count_batch();
+        let tabled = dispatch!(Level::new(), simd => drain_table(simd, &mut self.table, self.width, row_offset));
+        if self.others.is_empty() {
+            return tabled;
+        }
+        self.others.sort_unstable();
+        let cell = |equal: &[u64]| Cell {
+            row: (equal[0] >> 32) as u32 + row_offset,
+            column: equal[0] as u32,
+            count: equal.len() as f64,
+        };
+        let others: Vec<Cell> = self.others.chunk_by(u64::eq).map(cell).collect();
+        self.others.clear();
+        if tabled.is_empty() { others } else { Cell::add_weighted(&tabled, &others, 1.0) }
+    }
+}
+
+#[simd]
+fn drain_table<S: Simd>(simd: S, table: &mut [u32], width: usize, row_offset: u32) -> Vec<Cell> {
+    let mut cells = Vec::with_capacity(table.len().min(1024));
+    for (counts, row) in table.chunks_exact_mut(width.max(1)).zip(row_offset..) {
+        // Groups of 64 columns, since leaving the loop over a group's cells costs a mispredicted branch.
+        for (counts, first_column) in counts.chunks_mut(64).zip((0..).step_by(64)) {
+            let mut occupied = 0;
+            for (index, lanes) in counts.as_chunks::<LANES>().0.iter().enumerate() {
+                occupied |= u32x16::load_array_ref(simd, lanes).simd_ne(0).to_bitmask() << (index * LANES);
+            }
+            cells.extend((0..occupied.count_ones()).map(|_| {
+                let column = occupied.trailing_zeros();
+                occupied &= occupied - 1;
+                Cell { row, column: first_column + column, count: std::mem::take(&mut counts[column as usize]).into() }
+            }));
+        }
+    }
+    cells
+}

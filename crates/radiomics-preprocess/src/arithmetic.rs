@@ -1,10 +1,28 @@
 //! Rounding and reductions written so that the compiler vectorises them on any processor.
 
+use fearless_simd::{Level, dispatch};
+
 /// From here on, an `f64` has no bits left for a fraction.
 const WHOLE: f64 = (1_u64 << 52) as f64;
 
 /// Independent accumulators. Their number is fixed, so sums do not depend on the processor.
-const LANES: usize = 8;
+const LANES: usize = 16;
+
+/// Sets each item of `target` from the value at its place, with the widest vectors that the processor has.
+#[inline]
+pub(crate) fn map_into<T>(values: &[f64], target: &mut [T], map: impl Fn(f64) -> T) {
+    dispatch!(Level::new(), _ => for (item, &value) in target.iter_mut().zip(values) {
+        *item = map(value);
+    });
+}
+
+/// The same in place.
+#[inline]
+pub(crate) fn map_in_place(values: &mut [f64], map: impl Fn(f64) -> f64) {
+    dispatch!(Level::new(), _ => for value in values {
+        *value = map(*value);
+    });
+}
 
 /// The nearest whole number, the even one on a tie. `f64::round_ties_even` is a library call on baseline x86-64.
 #[inline]
@@ -16,7 +34,7 @@ pub(crate) fn round(value: f64) -> f64 {
 #[inline]
 pub(crate) fn floor(value: f64) -> f64 {
     let nearest = round(value);
-    if nearest > value { nearest - 1.0 } else { nearest }
+    nearest - if nearest > value { 1.0 } else { 0.0 }
 }
 
 /// A whole number from 0 to 65,535 as an integer, without the range checks of `as`.
@@ -29,10 +47,15 @@ pub(crate) fn whole_to_u16(whole: f64) -> u16 {
 #[inline]
 fn fold_lanes(values: &[f64], start: f64, step: impl Fn(f64, f64) -> f64) -> [f64; LANES] {
     let (chunks, rest) = values.as_chunks::<LANES>();
-    let mut lanes = [start; LANES];
-    for chunk in chunks {
-        lanes = std::array::from_fn(|lane| step(lanes[lane], chunk[lane]));
-    }
+    let mut lanes = dispatch!(Level::new(), _ => {
+        let mut lanes = [start; LANES];
+        for chunk in chunks {
+            for lane in 0..LANES {
+                lanes[lane] = step(lanes[lane], chunk[lane]);
+            }
+        }
+        lanes
+    });
     lanes.iter_mut().zip(rest).for_each(|(lane, &value)| *lane = step(*lane, value));
     lanes
 }

@@ -5,7 +5,7 @@ use std::num::NonZeroU16;
 use radiomics_core::{DiscretisedRegion, Region};
 use serde::{Deserialize, Serialize};
 
-use crate::arithmetic::{all_finite, extremes, floor, round, whole_to_u16};
+use crate::arithmetic::{all_finite, extremes, floor, map_into, round, whole_to_u16};
 use crate::{IntensityRange, Positive, Precision, PreprocessError};
 
 /// How intensities become grey levels, which start at 1. The default is 32 bins.
@@ -191,8 +191,9 @@ impl Discretisation {
 #[inline]
 fn levels_by(values: &[f64], highest: u16, bin: impl Fn(f64) -> f64) -> Vec<u16> {
     let highest = f64::from(highest);
-    let clamped = |level: f64| if level > 1.0 { if level < highest { level } else { highest } } else { 1.0 };
-    values.iter().map(|&value| whole_to_u16(clamped(bin(value) + 1.0))).collect()
+    let mut levels = vec![0; values.len()];
+    map_into(values, &mut levels, move |value| whole_to_u16((bin(value) + 1.0).max(1.0).min(highest)));
+    levels
 }
 
 fn by_number(values: &[f64], bins: u16, edges: BinEdges, precision: Precision) -> Vec<u16> {
@@ -223,30 +224,30 @@ fn by_size(values: &[f64], width: f64, origin: BinOrigin, bound: Option<f64>) ->
     } else if origin == BinOrigin::Multiple && first + width > first {
         Ok(by_edges(values, first, (first + width) - first, (levels + 1.0) as u16, Precision::Double))
     } else {
-        Ok(levels_by(values, DiscretisedRegion::MAX_LEVEL, |value| floor((value - first) / width)))
+        Ok(levels_by(values, DiscretisedRegion::MAX_LEVEL, move |value| floor((value - first) / width)))
     }
 }
 
 fn by_bounds(values: &[f64], bins: u16, BinBounds { min, max }: BinBounds, rule: BoundsRule) -> Vec<u16> {
     let steps = f64::from(if rule == BoundsRule::Edges { bins } else { bins - 1 });
-    let position = |value: f64| steps * (value - min) / (max - min);
+    let position = move |value: f64| steps * (value - min) / (max - min);
     match rule {
-        BoundsRule::Edges => levels_by(values, bins, |value| floor(position(value))),
-        BoundsRule::Centres => levels_by(values, bins, |value| floor(position(value) + 0.5)),
-        BoundsRule::CentresTiesDown => levels_by(values, bins, |value| -floor(0.5 - position(value))),
+        BoundsRule::Edges => levels_by(values, bins, move |value| floor(position(value))),
+        BoundsRule::Centres => levels_by(values, bins, move |value| floor(position(value) + 0.5)),
+        BoundsRule::CentresTiesDown => levels_by(values, bins, move |value| -floor(0.5 - position(value))),
     }
 }
 
 /// For each value, how many of the `count` edges `first + k · step` are at or below it.
 fn by_edges(values: &[f64], first: f64, step: f64, count: u16, precision: Precision) -> Vec<u16> {
-    let edge = |index: f64| precision.round(first + index * step);
+    let edge = move |index: f64| precision.round(first + index * step);
     let largest = first.abs().max(edge(f64::from(count)).abs());
     if step.is_normal() && step > 8.0 * precision.epsilon() * largest {
         // Rounding moves no edge by half a step, so only the nearest one can lie on either side of a value.
         let per_step = step.recip();
-        levels_by(values, count, |value| {
+        levels_by(values, count, move |value| {
             let nearest = round((value - first) * per_step);
-            if value < edge(nearest) { nearest - 1.0 } else { nearest }
+            nearest - if value < edge(nearest) { 1.0 } else { 0.0 }
         })
     } else {
         let edges: Vec<f64> = (0..count).map(|index| edge(f64::from(index))).collect();

@@ -17,6 +17,8 @@ pub enum PreprocessError {
     Spacing { spacing_mm: [f64; 3] },
     #[error("the mask threshold is {threshold}; use a share of a voxel above 0 and at most 1, such as 0.5")]
     MaskThreshold { threshold: f64 },
+    #[error("a ring from {inner_mm} to {outer_mm} mm is not possible; give two rising radii from 0 on, such as [0, 5]")]
+    RingRadii { inner_mm: f64, outer_mm: f64 },
     #[error("the region holds an intensity that is NaN or infinite; re-segment it first, which drops such voxels")]
     NotFinite,
     #[error(

@@ -3,7 +3,7 @@
 use radiomics_core::{Image, Patch, Region};
 use serde::{Deserialize, Serialize};
 
-use crate::arithmetic::Spread;
+use crate::arithmetic::{Spread, map_in_place};
 use crate::{Positive, PreprocessError};
 
 /// How to z-score an image: `scale · clamp((x − mean) / sd)`. Voxels that are NaN or infinite take no part.
@@ -98,10 +98,8 @@ impl Standardiser {
     /// Replaces each finite intensity by its score.
     pub fn apply(&self, patch: &mut Patch) {
         let (Self { mean, limit, scale, .. }, per_sd) = (*self, self.sd.recip());
-        for value in patch.as_mut_slice() {
-            let score = ((*value - mean) * per_sd).clamp(-limit, limit) * scale;
-            *value = if value.is_finite() { score } else { *value };
-        }
+        let score = move |value: f64| ((value - mean) * per_sd).max(-limit).min(limit) * scale;
+        map_in_place(patch.as_mut_slice(), move |value| if value.is_finite() { score(value) } else { value });
     }
 }
 

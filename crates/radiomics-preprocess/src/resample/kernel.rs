@@ -9,8 +9,6 @@ use super::Interpolation;
 use super::spline::SplineEdge;
 
 const SINC_RADIUS: f64 = 5.0;
-const GAUSSIAN_SIGMA: f64 = 0.8;
-const GAUSSIAN_REACH: f64 = 4.0 * GAUSSIAN_SIGMA;
 
 /// The most voxels that an interpolation uses along one axis.
 pub(super) const MAX_TAPS: usize = 10;
@@ -59,7 +57,7 @@ impl Interpolation {
     pub(super) fn reach(self) -> f64 {
         match self {
             Self::Nearest | Self::Linear => 1.0,
-            Self::CubicSpline | Self::MirroredCubicSpline => 3.0,
+            Self::CubicSpline | Self::MirroredCubicSpline | Self::LabelGaussian => 3.0,
             _ => SINC_RADIUS,
         }
     }
@@ -73,7 +71,8 @@ impl Interpolation {
             Self::Linear => linear(position.clamp(0.0, last)),
             Self::CubicSpline => cubic(position, |index| (index + 2.0).min(last + 4.0) as usize),
             Self::MirroredCubicSpline => cubic(position, |index| mirrored(index, size)),
-            Self::Gaussian | Self::LabelGaussian => gaussian(position, size),
+            Self::Gaussian => gaussian(position, size, 0.8, 3.2),
+            Self::LabelGaussian => gaussian(position, size, 1.0, 1.0),
             Self::HammingSinc => sinc(position, last, |x| 0.54 + 0.46 * (x * (PI / SINC_RADIUS)).cos()),
             Self::CosineSinc => sinc(position, last, |x| (x * (PI / (2.0 * SINC_RADIUS))).cos()),
             Self::WelchSinc => sinc(position, last, |x| 1.0 - x * SINC_RADIUS.powi(2).recip() * x),
@@ -130,10 +129,10 @@ fn sine_ratio(angle: f64) -> f64 {
 }
 
 /// Each voxel's weight is twice the Gaussian's integral over it. Whoever uses the weights divides by their sum.
-fn gaussian(position: f64, size: usize) -> Taps {
-    let first = (position + 0.5 - GAUSSIAN_REACH).floor() as usize;
-    let end = size.min((position + 0.5 + GAUSSIAN_REACH).ceil() as usize);
-    let step = (SQRT_2 * GAUSSIAN_SIGMA).recip();
+fn gaussian(position: f64, size: usize, sigma: f64, reach: f64) -> Taps {
+    let first = (position + 0.5 - reach).floor() as usize;
+    let end = size.min((position + 0.5 + reach).ceil() as usize);
+    let step = (SQRT_2 * sigma).recip();
     let mut edge = (-0.5 - position + first as f64) * step;
     let mut integral = erf(edge);
     let tap = |index| {

@@ -52,19 +52,15 @@ fn visit(block: &Block, [x, y, z]: [&Taps; 3], mut take: impl FnMut(f64, [f64; 3
 
 /// The value whose samples weigh most together; of several, the first to reach that weight.
 fn heaviest_value(block: &Block, taps: [&Taps; 3]) -> f64 {
-    // A hash table with open addressing, at least twice as large as the 8³ samples of a Gaussian.
-    const SLOT_BITS: u32 = 10;
-    let mut slots = [(0_u64, 0.0_f64); 1 << SLOT_BITS];
+    // The kernel reaches three voxels along each axis, or four by rounding.
+    let (mut values, mut weights, mut count) = ([0.0; 64], [0.0; 64], 0);
     let (mut winner, mut most) = (0.0, 0.0);
     visit(block, taps, |value, [x, y, z]| {
-        let key = (value + 0.0).to_bits();
-        let mut slot = ((key ^ key >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - SLOT_BITS)) as usize;
-        while slots[slot].1 != 0.0 && slots[slot].0 != key {
-            slot = (slot + 1) % slots.len();
-        }
-        slots[slot] = (key, slots[slot].1 + x * y * z);
-        if slots[slot].1 > most {
-            (winner, most) = (value, slots[slot].1);
+        let slot = values[..count].iter().position(|&seen| seen == value).unwrap_or(count);
+        (values[slot], count) = (value, count.max(slot + 1));
+        weights[slot] += x * y * z;
+        if weights[slot] > most {
+            (winner, most) = (value, weights[slot]);
         }
     });
     winner

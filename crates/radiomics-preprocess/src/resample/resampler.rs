@@ -8,7 +8,7 @@ use super::mapping::{Mapping, centred_index, corner_extremes, position_mm};
 use super::sampler::Sampler;
 use super::separable::RecentSlices;
 use super::{Alignment, Interpolation, MaskInterpolation, Resampling, Rounding};
-use crate::arithmetic::{floor, round};
+use crate::arithmetic::{floor, map_in_place, map_into, round};
 use crate::{Precision, PreprocessError, Standardiser};
 
 impl Resampling {
@@ -191,7 +191,7 @@ impl Resampler {
         let buffers = || (RecentSlices::default(), vec![0.0; area]);
         targets.try_for_each_init(buffers, |(recent, shares), (slice, inside)| {
             slices.fill(slice, recent, shares)?;
-            inside.iter_mut().zip(shares).for_each(|(inside, share)| *inside = *share >= least);
+            map_into(shares, inside, move |share| share >= least);
             Ok::<_, GeometryError>(())
         })?;
         Region::within(self.grid, bounds, mask.view()).map_err(|_| vanished)
@@ -236,7 +236,7 @@ impl Resampler {
             targets.try_for_each_init(RecentSlices::default, |recent, (slice, target)| {
                 slices.fill(slice, recent, target).map(|()| match self.rounding {
                     Rounding::None => {}
-                    Rounding::Whole => target.iter_mut().for_each(|value| *value = round(*value) + 0.0),
+                    Rounding::Whole => map_in_place(target, |value| round(value) + 0.0),
                     Rounding::StoredType => cast(target, stored_type),
                 })
             })?;
@@ -263,7 +263,7 @@ fn indicator(region: &Region, bounds: Bounds) -> Vec<f64> {
 fn cast(values: &mut [f64], to: VoxelType) {
     let (min, max) = match to {
         VoxelType::F64 => return,
-        VoxelType::F32 => return values.iter_mut().for_each(|value| *value = Precision::Single.round(*value)),
+        VoxelType::F32 => return map_in_place(values, |value| Precision::Single.round(value)),
         VoxelType::U8 => (0.0, u8::MAX.into()),
         VoxelType::I8 => (i8::MIN.into(), i8::MAX.into()),
         VoxelType::U16 => (0.0, u16::MAX.into()),
@@ -274,5 +274,5 @@ fn cast(values: &mut [f64], to: VoxelType) {
         VoxelType::I64 => (i64::MIN as f64, i64::MAX as f64),
     };
     // Adding 0 turns −0 into the only zero that integers have.
-    values.iter_mut().for_each(|value| *value = floor(value.abs()).copysign(*value).clamp(min, max) + 0.0);
+    map_in_place(values, move |value| floor(value.abs()).copysign(value).max(min).min(max) + 0.0);
 }

@@ -117,7 +117,7 @@ pub enum Interpolation {
     MirroredCubicSpline,
     /// The mean of the voxels inside the image, weighted by a Gaussian with σ = 0.8 voxels.
     Gaussian,
-    /// The value that has the most Gaussian weight, for images of labels.
+    /// For images of labels: the value that weighs most within one voxel, under a Gaussian with σ = 1 voxel.
     LabelGaussian,
     /// Ten taps of a sinc under a Hamming window.
     HammingSinc,

@@ -3,6 +3,7 @@
 
 use std::array::from_fn;
 
+use fearless_simd::{Level, dispatch};
 use radiomics_core::{Bounds, GeometryError};
 use rayon::prelude::*;
 
@@ -93,7 +94,7 @@ impl Prefilter {
             return;
         }
         if all_finite(table) {
-            return filter_columns(table, width, self.edge);
+            return dispatch!(Level::new(), _ => filter_columns(table, width, self.edge));
         }
         for column in 0..width {
             let mut line: Vec<f64> = table[column..].iter().step_by(width).copied().collect();
@@ -104,6 +105,7 @@ impl Prefilter {
 }
 
 /// One recursion down each column and one back up.
+#[inline(always)]
 fn filter_columns(table: &mut [f64], width: usize, edge: SplineEdge) {
     let length = table.len() / width;
     if length < 2 {
@@ -135,6 +137,7 @@ fn filter_columns(table: &mut [f64], width: usize, edge: SplineEdge) {
 }
 
 /// Sets the first row to where the recursion would stand after coming through the mirrored image.
+#[inline(always)]
 fn start_mirrored(table: &mut [f64], width: usize, length: usize) {
     table[..width].iter_mut().for_each(|value| *value *= GAIN);
     let mut add = |row, weight: f64| update(table, width, 0, row, |sum, value| sum + weight * (value * GAIN));
@@ -157,7 +160,7 @@ fn start_mirrored(table: &mut [f64], width: usize, length: usize) {
 }
 
 /// Replaces each value of one row by a function of it and the value in another row.
-#[inline]
+#[inline(always)]
 fn update(table: &mut [f64], width: usize, row: usize, other: usize, step: impl Fn(f64, f64) -> f64) {
     if let Ok([row, other]) = table.get_disjoint_mut([row, other].map(|row| row * width..(row + 1) * width)) {
         row.iter_mut().zip(&*other).for_each(|(value, &other)| *value = step(*value, other));

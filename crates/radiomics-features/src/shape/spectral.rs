@@ -1,0 +1,260 @@
+//! The pair sums of Moran's I and Geary's C, from Fourier transforms along x and y.
+//!
+//! Each sum is a quadratic form of a convolution with `1/r`. By Parseval's theorem it is a weighted sum over the
+//! spectra of three fields (the mask, the deviations and their squares), so nothing is transformed back. Along z, the
+//! slices are paired directly: that costs less than a third transform, and empty slices cost nothing.
+//!
+//! Along x the frequencies are the half-integers. Half of them mirror the others, and those that are `2 · sweeps`
+//! apart come from one short transform of the folded row. A large box is thus covered in several sweeps, each of which
+//! holds only its own share of the spectrum.
+
+use std::f64::consts::PI;
+use std::sync::Arc;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f64x8};
+use fearless_simd_macros::simd;
+use radiomics_core::Region;
+use radiomics_preprocess::fft::good_length;
+use rayon::prelude::*;
+use rustfft::num_complex::Complex64;
+use rustfft::{Fft, FftPlanner};
+
+use super::autocorrelation::{PairSums, total};
+
+/// A sweep holds up to 56 bytes for each of its share of the box's voxels.
+const VOXELS_PER_SWEEP: usize = 1 << 21;
+/// Each sweep works out the kernel anew, so their number has a limit.
+const MAX_SWEEPS: usize = 16;
+
+pub(super) fn pair_sums(region: &Region, deviations: &[f64]) -> PairSums {
+    in_sweeps(region, deviations, region.bounds().voxel_count().div_ceil(VOXELS_PER_SWEEP).min(MAX_SWEEPS))
+}
+
+pub(super) fn in_sweeps(region: &Region, deviations: &[f64], sweeps: usize) -> PairSums {
+    let field = Field::new(region, deviations);
+    let mut planner = FftPlanner::new();
+    let along_x = planner.plan_fft_forward(good_length(field.size[0].div_ceil(sweeps)));
+    // The longest steps forwards and backwards have the same weight, so they can share a place.
+    let along_y = planner.plan_fft_forward(good_length((2 * field.size[1] - 2).max(4)));
+    let period = 2 * sweeps * along_x.len();
+    let (mut sweep, mut parts) =
+        (Sweep { field: &field, along_x, along_y, rows: Vec::new(), kernel: Vec::new() }, Vec::new());
+    for index in 0..sweeps {
+        let turn = -2.0 * PI * (index as f64 + 0.5) / period as f64;
+        sweep.transform_rows(&(0..field.size[0]).map(|x| Complex64::cis(turn * x as f64)).collect::<Vec<_>>());
+        let frequencies = (0..sweep.along_x.len()).into_par_iter().with_min_len(16);
+        parts.push(total(&frequencies.map_init(|| Plane::new(&sweep), Plane::sums_at).collect::<Vec<_>>()));
+    }
+    total(&parts).map(|sum| 2.0 * sum / (period * sweep.along_y.len()) as f64)
+}
+
+/// The region's voxels in its box, turned so that z is not much longer than the shortest axis.
+struct Field {
+    size: [usize; 3],
+    spacing_mm: [f64; 3],
+    /// Each voxel's x and deviation, row after row.
+    voxels: Vec<(usize, f64)>,
+    /// The y and z of each row with voxels, and their number.
+    rows: Vec<([usize; 2], usize)>,
+    /// The z of each slice with voxels.
+    slices: Vec<usize>,
+    /// The distances in slices that occur between them.
+    gaps: Vec<usize>,
+}
+
+impl Field {
+    fn new(region: &Region, deviations: &[f64]) -> Self {
+        let (start, size) = (region.bounds().start(), region.bounds().size());
+        let mut axes = [0, 1, 2];
+        let turned = size[2] > 2 * size[0].min(size[1]);
+        if turned {
+            axes.sort_by_key(|&axis| std::cmp::Reverse(size[axis]));
+        }
+        let (mut voxels, mut rows) = (Vec::with_capacity(deviations.len()), Vec::new());
+        let add = |([z, y, x], &deviation): ([usize; 3], &f64)| {
+            match rows.last_mut() {
+                Some((place, count)) if *place == [y, z] => *count += 1,
+                _ => rows.push(([y, z], 1)),
+            }
+            voxels.push((x, deviation));
+        };
+        let placed = region.voxels().map(|voxel| [2, 1, 0].map(|axis| voxel[axes[axis]] - start[axes[axis]]));
+        if turned {
+            let mut sorted: Vec<_> = placed.zip(deviations).collect();
+            sorted.sort_by_key(|&(place, _)| place);
+            sorted.into_iter().for_each(add);
+        } else {
+            placed.zip(deviations).for_each(add);
+        }
+
+        let mut slices: Vec<usize> = rows.iter().map(|&([_, z], _)| z).collect();
+        slices.dedup();
+        let occurs = |gap: &usize| slices.iter().any(|z| slices.binary_search(&(z + gap)).is_ok());
+        let gaps = (0..size[axes[2]]).filter(occurs).collect();
+        let spacing_mm = axes.map(|axis| region.grid().spacing_mm()[axis]);
+        Self { size: axes.map(|axis| size[axis]), spacing_mm, voxels, rows, slices, gaps }
+    }
+}
+
+/// The spectra along x, at one sweep's frequencies.
+struct Sweep<'a> {
+    field: &'a Field,
+    along_x: Arc<dyn Fft<f64>>,
+    along_y: Arc<dyn Fft<f64>>,
+    /// Indexed by row, field and frequency.
+    rows: Vec<Complex64>,
+    /// Indexed by gap, distance along y and frequency. The kernel is even, so its spectrum is real.
+    kernel: Vec<f64>,
+}
+
+impl Sweep<'_> {
+    /// Multiplies each row by `twiddles`, which shifts its frequencies, folds it to the transform's length and
+    /// transforms it.
+    fn transform_rows(&mut self, twiddles: &[Complex64]) {
+        let (field, length) = (self.field, self.along_x.len());
+        let mut scratch = vec![Complex64::ZERO; self.along_x.get_inplace_scratch_len()];
+        let folded: Vec<usize> = (0..twiddles.len()).map(|x| x % length).collect();
+
+        self.rows.clear();
+        self.rows.reserve(3 * length * field.rows.len());
+        let mut voxels = field.voxels.iter();
+        for &(_, count) in &field.rows {
+            let start = self.rows.len();
+            self.rows.resize(start + 3 * length, Complex64::ZERO);
+            let lines = &mut self.rows[start..];
+            for &(x, deviation) in voxels.by_ref().take(count) {
+                lines[folded[x]] += twiddles[x];
+                lines[folded[x] + length] += twiddles[x] * deviation;
+                lines[folded[x] + 2 * length] += twiddles[x] * (deviation * deviation);
+            }
+            self.along_x.process_with_scratch(lines, &mut scratch);
+        }
+
+        let square_mm2 = |axis: usize, steps: usize| (steps as f64 * field.spacing_mm[axis]).powi(2);
+        let along_mm2: Vec<f64> = (0..twiddles.len()).map(|x| square_mm2(0, x)).collect();
+        let (mut weights, mut line) = (along_mm2.clone(), vec![Complex64::ZERO; length]);
+        self.kernel.clear();
+        self.kernel.reserve(length * field.size[1] * field.gaps.len());
+        for (gap, y) in field.gaps.iter().flat_map(|&gap| (0..field.size[1]).map(move |y| (gap, y))) {
+            // A step along x stands for its mirror image too, and a gap for both orders of its slices.
+            let (across_mm2, copies) = (square_mm2(1, y) + square_mm2(2, gap), if gap == 0 { 1.0 } else { 2.0 });
+            weights
+                .iter_mut()
+                .zip(&along_mm2)
+                .for_each(|(weight, mm2)| *weight = 2.0 * copies / (mm2 + across_mm2).sqrt());
+            weights[0] = if gap + y == 0 { 0.0 } else { weights[0] / 2.0 };
+            line.fill(Complex64::ZERO);
+            for (weights, twiddles) in weights.chunks(length).zip(twiddles.chunks(length)) {
+                line.iter_mut()
+                    .zip(weights)
+                    .zip(twiddles)
+                    .for_each(|((sum, weight), twiddle)| *sum += twiddle * weight);
+            }
+            self.along_x.process_with_scratch(&mut line, &mut scratch);
+            self.kernel.extend(line.iter().map(|gain| gain.re));
+        }
+    }
+}
+
+/// The real and imaginary parts of four neighbouring frequencies along y.
+type Lanes = [f64; 8];
+
+/// Room for the spectra along y at one frequency along x.
+struct Plane<'a> {
+    sweep: &'a Sweep<'a>,
+    lines: Vec<Complex64>,
+    scratch: Vec<Complex64>,
+    /// Indexed by block of frequencies, slice and field.
+    spectra: Vec<[Lanes; 3]>,
+    /// Indexed by block of frequencies and gap.
+    gains: Vec<Lanes>,
+    level: Level,
+}
+
+impl<'a> Plane<'a> {
+    fn new(sweep: &'a Sweep<'a>) -> Self {
+        let length = sweep.along_y.len();
+        Self {
+            sweep,
+            lines: vec![Complex64::ZERO; 3 * length],
+            scratch: vec![Complex64::ZERO; sweep.along_y.get_inplace_scratch_len()],
+            spectra: vec![[[0.0; 8]; 3]; length / 4 * sweep.field.slices.len()],
+            gains: vec![[0.0; 8]; length / 4 * sweep.field.size[2]],
+            level: Level::new(),
+        }
+    }
+
+    fn sums_at(&mut self, frequency: usize) -> PairSums {
+        self.transform_fields(frequency);
+        self.transform_kernel(frequency);
+        dispatch!(self.level, simd => pair_slices(simd, self.sweep.field, &self.spectra, &self.gains))
+    }
+
+    fn transform_fields(&mut self, frequency: usize) {
+        let Sweep { field, along_x, along_y, rows, .. } = self.sweep;
+        let mut values = rows[frequency..].iter().step_by(along_x.len());
+        for (slice, rows) in field.rows.chunk_by(|a, b| a.0[1] == b.0[1]).enumerate() {
+            self.lines.fill(Complex64::ZERO);
+            for &([y, _], _) in rows {
+                for (kind, value) in (0..3).zip(&mut values) {
+                    self.lines[kind * along_y.len() + y] = *value;
+                }
+            }
+            along_y.process_with_scratch(&mut self.lines, &mut self.scratch);
+            for (kind, line) in self.lines.chunks_exact(along_y.len()).enumerate() {
+                let blocks = self.spectra[slice..].iter_mut().step_by(field.slices.len());
+                blocks
+                    .zip(line.as_chunks().0)
+                    .for_each(|(block, values)| block[kind] = lanes(values, |value| [value.re, value.im]));
+            }
+        }
+    }
+
+    /// Two real, even lines go through one complex transform without mixing.
+    fn transform_kernel(&mut self, frequency: usize) {
+        let Sweep { field, along_x, along_y, kernel, .. } = self.sweep;
+        let (line, gap_length) = (&mut self.lines[..along_y.len()], field.size[1] * along_x.len());
+        for (gaps, kernel) in field.gaps.chunks(2).zip(kernel.chunks(2 * gap_length)) {
+            line.fill(Complex64::ZERO);
+            for y in 0..field.size[1] {
+                let at = y * along_x.len() + frequency;
+                line[y] = Complex64::new(kernel[at], kernel.get(at + gap_length).copied().unwrap_or_default());
+                line[if y == 0 { 0 } else { along_y.len() - y }] = line[y];
+            }
+            along_y.process_with_scratch(line, &mut self.scratch);
+            for (gains, values) in self.gains.chunks_exact_mut(field.size[2]).zip(line.as_chunks().0) {
+                gains[gaps[0]] = lanes(values, |value| [value.re; 2]);
+                if let Some(&second) = gaps.get(1) {
+                    gains[second] = lanes(values, |value| [value.im; 2]);
+                }
+            }
+        }
+    }
+}
+
+#[inline]
+fn lanes(values: &[Complex64; 4], parts: impl Fn(Complex64) -> [f64; 2]) -> Lanes {
+    bytemuck::cast(values.map(parts))
+}
+
+/// Sums over each pair of slices, with the gain of the gap between them.
+#[simd]
+fn pair_slices<S: Simd>(simd: S, field: &Field, spectra: &[[Lanes; 3]], gains: &[Lanes]) -> PairSums {
+    let [mut weights, mut products, mut squares] = [f64x8::splat(simd, 0.0); 3];
+    for (spectra, gains) in spectra.chunks_exact(field.slices.len()).zip(gains.chunks_exact(field.size[2])) {
+        for (slice, (own, z)) in spectra.iter().zip(&field.slices).enumerate() {
+            let [mut mask, mut deviation, mut square] = [f64x8::splat(simd, 0.0); 3];
+            for (other, other_z) in spectra[..=slice].iter().zip(&field.slices) {
+                let gain = f64x8::from_slice(simd, &gains[z - other_z]);
+                mask += gain * f64x8::from_slice(simd, &other[0]);
+                deviation += gain * f64x8::from_slice(simd, &other[1]);
+                square += gain * f64x8::from_slice(simd, &other[2]);
+            }
+            weights += mask * f64x8::from_slice(simd, &own[0]);
+            products += deviation * f64x8::from_slice(simd, &own[1]);
+            squares += mask * f64x8::from_slice(simd, &own[2]) + square * f64x8::from_slice(simd, &own[0]);
+        }
+    }
+    [weights, products, squares * 0.5].map(|lanes| lanes.iter().sum())
+}

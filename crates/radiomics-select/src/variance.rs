@@ -29,10 +29,9 @@ impl VarianceThreshold {
     pub fn fit(&self, table: &FeatureTable) -> Result<Selection, StatsError> {
         StatsError::check_setting("threshold", self.threshold, 0.0.., "at least 0")?;
         StatsError::check_at_least("rows", table.row_count(), 1)?;
-        let varies = |&column: &usize| {
-            let moments = Moments::of(table.values().column(column));
-            !moments.is_constant() && moments.population_variance() > self.threshold
-        };
-        Ok(Selection::at(table.names(), (0..table.names().len()).filter(varies)))
+        let moments: Vec<Moments> = table.values().columns().into_iter().map(Moments::of).collect();
+        let constant = |column: usize| moments[column].is_constant();
+        let varies = |&column: &usize| !constant(column) && moments[column].population_variance() > self.threshold;
+        Ok(Selection::at(table.names(), (0..moments.len()).filter(varies)).with_constant(table.names(), constant))
     }
 }

@@ -1,4 +1,4 @@
-use radiomics_core::ColumnError;
+use radiomics_core::{ColumnError, FeatureTable};
 
 /// Why a statistic, a selection or a model cannot be computed.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -29,6 +29,9 @@ pub enum StatsError {
 
 /// The checks that the statistics crates make of their input, each returning the matching error.
 impl StatsError {
+    /// The largest magnitude that [`StatsError::check_table`] lets through.
+    pub const LARGEST_VALUE: f64 = 1e100;
+
     /// Checks that there are exactly `expected` of `what`, a plural noun.
     ///
     /// # Errors
@@ -59,6 +62,20 @@ impl StatsError {
     /// [`StatsError::NotFinite`] otherwise.
     pub fn check_finite(what: &'static str, values: &[f64]) -> Result<(), Self> {
         values.iter().position(|value| !value.is_finite()).map_or(Ok(()), |index| Err(Self::NotFinite { what, index }))
+    }
+
+    /// Checks that every value of a table is finite, and small enough for sums of products to stay so.
+    ///
+    /// # Errors
+    /// Names the column otherwise.
+    pub fn check_table(table: &FeatureTable) -> Result<(), Self> {
+        let usable = |usable: bool, value: &f64| usable & (value.abs() <= Self::LARGEST_VALUE);
+        if table.values().fold(true, usable) {
+            return Ok(());
+        }
+        let values = table.finite_values()?;
+        let too_large = table.names().iter().zip(values.columns()).find(|(_, column)| !column.fold(true, usable));
+        too_large.map_or(Ok(()), |(name, _)| Err(Self::Overflow { name: name.clone() }))
     }
 
     /// Checks that there is a class for each of `rows` rows, and that both classes occur.

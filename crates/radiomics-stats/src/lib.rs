@@ -4,11 +4,14 @@
 
 pub mod distribution;
 
+mod adjust;
 mod bootstrap;
+mod correlation;
 mod error;
 mod folds;
 mod impute;
 mod interval;
+mod means;
 mod moments;
 mod patients;
 mod random;
@@ -16,14 +19,17 @@ mod rank;
 mod roc;
 mod scale;
 
+pub use adjust::Adjustment;
 pub use bootstrap::{Bootstrap, BootstrapInterval};
+pub use correlation::{Correlation, CorrelationTest};
 pub use error::StatsError;
 pub use folds::{CrossValidation, Folds, Split};
 pub use impute::{Imputation, Imputer};
 pub use interval::Interval;
+pub use means::{FTest, TTest, Variances, anova, t_test};
 pub use moments::Moments;
 pub use patients::Patients;
 pub use random::Rng;
-pub use rank::ranks;
+pub use rank::{RankSum, RankSumMethod, rank_sum, ranks};
 pub use roc::{AucComparison, Roc, RocPoint, auc, threshold_between};
 pub use scale::{Scaler, Scaling};

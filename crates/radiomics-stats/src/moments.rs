@@ -1,3 +1,5 @@
+use crate::StatsError;
+
 /// The count, mean and spread of the finite values in a list.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Moments {
@@ -18,6 +20,16 @@ impl Moments {
         let (count, sum) = finite.clone().fold((0, 0.0), |(count, sum), value| (count + 1, sum + (value - first)));
         let mean = first + sum / usize::max(count, 1) as f64;
         Self { count, mean, sum_of_squares: finite.fold(0.0, |sum, value| sum + (value - mean).powi(2)) }
+    }
+
+    /// Summarises `values`, which `what` names in an error.
+    ///
+    /// # Errors
+    /// Fails for a value that is missing, or beyond [`StatsError::LARGEST_VALUE`].
+    pub fn of_complete(what: &'static str, values: &[f64]) -> Result<Self, StatsError> {
+        StatsError::check_finite(what, values)?;
+        let usable = values.iter().all(|value| value.abs() <= StatsError::LARGEST_VALUE);
+        if usable { Ok(Self::of(values)) } else { Err(StatsError::Overflow { name: what.to_owned() }) }
     }
 
     /// The variance with divisor `n − 1`, or 0 for fewer than two values.

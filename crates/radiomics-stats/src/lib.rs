@@ -6,6 +6,7 @@ pub mod distribution;
 
 mod adjust;
 mod bootstrap;
+mod confusion;
 mod correlation;
 mod error;
 mod folds;
@@ -21,6 +22,7 @@ mod scale;
 
 pub use adjust::Adjustment;
 pub use bootstrap::{Bootstrap, BootstrapInterval};
+pub use confusion::Confusion;
 pub use correlation::{Correlation, CorrelationTest};
 pub use error::StatsError;
 pub use folds::{CrossValidation, Folds, Split};

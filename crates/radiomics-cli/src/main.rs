@@ -6,6 +6,7 @@
 #![allow(dead_code)]
 
 mod commands;
+mod inputs;
 mod messages;
 mod output;
 mod render;

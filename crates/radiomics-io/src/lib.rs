@@ -1,7 +1,19 @@
 //! Medical images, masks and tables to and from files.
 
 mod atomic;
+mod error;
+mod format;
+mod geometry;
+mod image_file;
+mod mask;
+mod sample;
+mod stream;
 mod table;
+mod volume;
 
 pub use atomic::write_atomically;
+pub use error::{ReadError, ReadProblem, ReadWarning};
+pub use image_file::{ImageFile, ImageOptions, Suv, UnevenSlices, read_image};
+pub use mask::{Mask, MaskOptions, NamedRegion, Outline, Placement, place_region, read_regions};
 pub use table::{ReadTableError, TableFault, parse_table, read_table, write_csv, write_table};
+pub use volume::nifti::{write_mask, write_nifti};

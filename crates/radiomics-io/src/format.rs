@@ -1,0 +1,47 @@
+//! Tells a file's format from its content.
+
+use std::path::Path;
+
+use crate::ReadProblem;
+use crate::stream::{open_header, read_up_to};
+use crate::volume::{Volume, metaimage, nifti, nrrd};
+
+/// Enough for the fixed part of any header.
+const SNIFFED_BYTES: usize = 1024;
+
+/// A file of a known format.
+pub(crate) enum Content {
+    Volume(Box<Volume>),
+}
+
+pub(crate) fn identify(path: &Path) -> Result<Content, ReadProblem> {
+    // The data half of a NIfTI pair is bare voxels, so only its name tells what it is.
+    let header_file = nifti::header_beside(path);
+    let path = header_file.as_deref().unwrap_or(path);
+    let (mut stream, gzipped) = open_header(path)?;
+    let start = read_up_to(&mut stream, SNIFFED_BYTES)?;
+    let whole = std::io::Read::chain(start.as_slice(), stream);
+    let volume = if start.is_empty() {
+        Err(ReadProblem::EmptyFile)
+    } else if nifti::recognises(&start) {
+        nifti::open(path, &start, gzipped)
+    } else if nrrd::recognises(&start) {
+        nrrd::open(path, whole, gzipped)
+    } else if metaimage::recognises(&start) {
+        metaimage::open(path, whole, gzipped)
+    } else {
+        Err(ReadProblem::UnknownFormat { hint: hint(&start) })
+    }?;
+    volume.storage.check_holds(volume.byte_count())?;
+    Ok(Content::Volume(Box::new(volume)))
+}
+
+/// What is commonly found under an image's name.
+fn hint(start: &[u8]) -> &'static str {
+    match start.trim_ascii_start() {
+        [b'<', ..] => " but a web page (HTML or XML); download the file itself",
+        [b'P', b'K', 3, 4, ..] => " but a zip archive; unpack it first",
+        text if text.starts_with(b"version https://git-lfs") => " but a Git LFS pointer; run `git lfs pull`",
+        _ => "; convert it to one of these",
+    }
+}

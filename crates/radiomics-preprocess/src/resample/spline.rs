@@ -150,7 +150,7 @@ fn start_mirrored(table: &mut [f64], width: usize, length: usize) {
     } else {
         let mut reflected = POLE.powf((length - 1) as f64);
         add(length - 1, reflected);
-        reflected *= reflected * POLE.recip();
+        reflected = reflected * POLE.recip() * reflected;
         for row in 1..length - 1 {
             add(row, power + reflected);
             (power, reflected) = (power * POLE, reflected * POLE.recip());

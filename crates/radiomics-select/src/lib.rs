@@ -2,6 +2,7 @@
 
 mod backward;
 mod columns;
+mod elastic_net;
 mod frequency;
 mod mrmr;
 mod pruning;
@@ -11,6 +12,7 @@ mod stepwise;
 mod variance;
 
 pub use backward::{Backward, Elimination, Removal, Scorer};
+pub use elastic_net::{CrossValidatedPath, ElasticNet, Lambdas, Measure, Path, PathStep, Response};
 pub use frequency::SelectionFrequency;
 pub use mrmr::{Mrmr, MrmrRule};
 pub use pruning::CorrelationPruning;

@@ -23,6 +23,8 @@ pub enum StatsError {
     Undefined { what: &'static str, reason: &'static str },
     #[error("the values of column `{name}` are too large to compute with; rescale it")]
     Overflow { name: String },
+    #[error("column `{name}` holds {value} in row {}, which is none of the model's levels for it", row + 1)]
+    UnknownLevel { name: String, row: usize, value: f64 },
     #[error("the stored model is damaged: {reason}; fit it again")]
     DamagedModel { reason: &'static str },
 }

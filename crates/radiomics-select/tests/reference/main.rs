@@ -1,0 +1,3 @@
+//! Comparisons with R and Python on the reference tables.
+
+mod elastic_net;

@@ -9,7 +9,7 @@ use fearless_simd_macros::simd;
 use radiomics_core::Region;
 
 use super::LANES;
-use super::block::{Block, Chunk, lanes, widen};
+use super::block::{Block, lanes, widen};
 use super::tally::Tally;
 use crate::{Cell, Direction};
 
@@ -54,19 +54,24 @@ impl<'a> LineCounter<'a> {
         let (shades, highest_shade) = (self.block.shades.as_slice(), self.block.histogram.len() as u32 - 1);
         let mut ring = Ring(&mut self.streaks[..Ring::len_for(offset)]);
         let (zero, one) = (u32x16::splat(simd, 0), u32x16::splat(simd, 1));
-        for &Chunk { at, length } in &self.block.chunks {
-            let (own, behind) = (widen(lanes(simd, shades, at)), widen(lanes(simd, shades, at - offset)));
-            let equal = own.simd_eq(behind);
-            let streaks = match (along_x, offset) {
-                (false, _) => equal.select(ring.load(simd, at - offset) + 1, zero),
-                (true, 1) => streaks_within(equal.select(zero, one), ring.last_before(at)),
-                // Only adjacent voxels make runs, so any streak will do to count the equal pairs.
-                (true, _) => one,
-            };
-            ring.store(at, streaks);
-            let (rows, columns) = if self.ordered { (behind, own) } else { (own.max(behind), own.min(behind)) };
-            self.tally.add_lanes(rows, equal.select(streaks + highest_shade, columns), length);
-        }
+        let ordered = self.ordered;
+        self.tally.add_chunks(
+            &self.block.chunks,
+            #[inline(always)]
+            move |at| {
+                let (own, behind) = (widen(lanes(simd, shades, at)), widen(lanes(simd, shades, at - offset)));
+                let equal = own.simd_eq(behind);
+                let streaks = match (along_x, offset) {
+                    (false, _) => equal.select(ring.load(simd, at - offset) + 1, zero),
+                    (true, 1) => streaks_within(equal.select(zero, one), ring.last_before(at)),
+                    // Only adjacent voxels make runs, so any streak will do to count the equal pairs.
+                    (true, _) => one,
+                };
+                ring.store(at, streaks);
+                let (rows, columns) = if ordered { (behind, own) } else { (own.max(behind), own.min(behind)) };
+                [rows, equal.select(streaks + highest_shade, columns)]
+            },
+        );
     }
 
     fn unpack(&self, mut cells: &[Cell]) -> LineCounts {

@@ -1,9 +1,8 @@
 //! Each voxel against all its neighbours: dependence counts and grey tone differences.
 
-use fearless_simd::{Level, dispatch, prelude::*, u16x16, u32x16};
+use fearless_simd::{Level, dispatch, f32x16, f64x8, prelude::*, u16x16, u32x16};
 use fearless_simd_macros::simd;
 
-use super::LANES;
 use super::block::{Block, Chunk, lanes, widen};
 use super::tally::Tally;
 use crate::{Cell, Convention, Direction, Tone};
@@ -22,23 +21,27 @@ pub(crate) fn dependences(block: &Block, directions: &[Direction], tolerance: u1
 #[simd]
 fn count_dependences<S: Simd>(simd: S, block: &Block, offsets: &[usize], tolerance: u16, tally: &mut Tally) {
     let (shades, zero) = (block.shades.as_slice(), u16x16::splat(simd, 0));
-    for &Chunk { at, length } in &block.chunks {
-        let own = lanes(simd, shades, at);
-        let lowest = own.saturating_sub(tolerance).max(1);
-        let range = own.saturating_add(tolerance) - lowest;
-        let mut dependence = u32x16::splat(simd, 1);
-        for offsets in offsets.chunks(GROUP) {
-            let mut alike = zero;
-            for offset in offsets {
-                for neighbour in [lanes(simd, shades, at - offset), lanes(simd, shades, at + offset)] {
-                    // A shade below the lowest wraps round to above the range, and a true lane is −1.
-                    alike -= (neighbour - lowest).simd_le(range).to_vector().cast_unsigned();
+    tally.add_chunks(
+        &block.chunks,
+        #[inline(always)]
+        |at| {
+            let own = lanes(simd, shades, at);
+            let lowest = own.saturating_sub(tolerance).max(1);
+            let range = own.saturating_add(tolerance) - lowest;
+            let mut dependence = u32x16::splat(simd, 1);
+            for offsets in offsets.chunks(GROUP) {
+                let mut alike = zero;
+                for offset in offsets {
+                    for neighbour in [lanes(simd, shades, at - offset), lanes(simd, shades, at + offset)] {
+                        // A shade below the lowest wraps round to above the range, and a true lane is −1.
+                        alike -= (neighbour - lowest).simd_le(range).to_vector().cast_unsigned();
+                    }
                 }
+                dependence += widen(alike);
             }
-            dependence += widen(alike);
-        }
-        tally.add_lanes(widen(own), dependence, length);
-    }
+            [widen(own), dependence]
+        },
+    );
 }
 
 /// For each level, its voxels' differences from the mean of their neighbours along and against `directions`.
@@ -65,7 +68,7 @@ fn sum_differences<S: Simd>(simd: S, block: &Block, offsets: &[usize], sums: &mu
     let (shades, zero) = (block.shades.as_slice(), u16x16::splat(simd, 0));
     for &Chunk { at, length } in &block.chunks {
         let own = lanes(simd, shades, at);
-        let (mut excess, mut neighbours, mut any) = ([0.0; LANES], [0.0; LANES], zero);
+        let (mut excess, mut neighbours, mut any) = ([f64x8::splat(simd, 0.0); 2], [f64x8::splat(simd, 0.0); 2], zero);
         for offsets in offsets.chunks(GROUP) {
             let (mut count, mut wrapped, mut high_bytes) = (zero, zero, zero);
             for offset in offsets {
@@ -76,21 +79,25 @@ fn sum_differences<S: Simd>(simd: S, block: &Block, offsets: &[usize], sums: &mu
                 }
             }
             let sum = (widen(high_bytes) << 8) + widen(wrapped - (high_bytes << 8));
-            let (more_excess, more) = ((sum - widen(own) * widen(count)).cast_signed(), widen(count).cast_signed());
-            for lane in 0..LANES {
-                excess[lane] += f64::from(more_excess[lane]);
-                neighbours[lane] += f64::from(more[lane]);
-            }
+            let (more_excess, more) = (to_f64(sum - widen(own) * widen(count)), to_f64(widen(count)));
+            excess = [excess[0] + more_excess[0], excess[1] + more_excess[1]];
+            neighbours = [neighbours[0] + more[0], neighbours[1] + more[1]];
             any |= count;
         }
-        let differences: [f64; LANES] = std::array::from_fn(|lane| excess[lane].abs() / neighbours[lane].max(1.0));
+        let differences = [excess[0].abs() / neighbours[0].max(1.0), excess[1].abs() / neighbours[1].max(1.0)];
         // Lanes past the chunk go to shade 0, which is no level.
         let kept = u16x16::from_fn(simd, |lane| lane as u16).simd_lt(length as u16);
         for (lane, shade) in kept.select(own, zero).to_array().into_iter().enumerate() {
-            sums.differences[usize::from(shade)][lane % 4] += differences[lane];
+            sums.differences[usize::from(shade)][lane % 4] += differences[lane / 8][lane % 8];
         }
         if (kept & any.simd_eq(0)).any_true() {
             sums.isolated.extend((0..length).filter(|&lane| any[lane] == 0).map(|lane| own[lane]));
         }
     }
+}
+
+/// Lanes that hold signed numbers of less than 25 bits, which pass through `f32` unchanged.
+#[inline(always)]
+fn to_f64<S: Simd>(lanes: u32x16<S>) -> [f64x8<S>; 2] {
+    lanes.cast_signed().to_float::<f32x16<S>>().widen().into()
 }

@@ -4,14 +4,15 @@ use fearless_simd::{Level, dispatch, prelude::*, u32x16};
 use fearless_simd_macros::simd;
 
 use super::LANES;
+use super::block::Chunk;
 use crate::Cell;
 
 /// The most cells a table may have, however many items there are.
 const MAX_TABLE: usize = 1 << 24;
 /// Up to this many cells for each item, scanning a table is quicker than sorting the items.
 const CELLS_PER_ITEM: usize = 32;
-/// The number of table positions that are gathered before they are counted.
-const BATCH: usize = 1024;
+/// The number of chunks whose items are gathered before they are counted in one tight loop.
+const BATCH: usize = 64;
 
 /// Counts of `(row, column)` items. Draining leaves it empty, to be used again.
 pub(super) struct Tally {
@@ -20,9 +21,6 @@ pub(super) struct Tally {
     table: Vec<u32>,
     /// The items beyond the table, each as `row << 32 | column`.
     others: Vec<u64>,
-    /// Table positions yet to be counted, which lets one tight loop count the lanes of many chunks.
-    batch: [u32; BATCH + LANES],
-    batched: usize,
 }
 
 impl Tally {
@@ -31,7 +29,7 @@ impl Tally {
         let width = columns.next_multiple_of(LANES);
         let affordable = rows.saturating_mul(width) <= items.saturating_mul(CELLS_PER_ITEM).min(MAX_TABLE);
         let width = if affordable { width } else { 0 };
-        Self { width, table: vec![0; rows * width], others: Vec::new(), batch: [0; BATCH + LANES], batched: 0 }
+        Self { width, table: vec![0; rows * width], others: Vec::new() }
     }
 
     #[inline(always)]
@@ -43,38 +41,32 @@ impl Tally {
         }
     }
 
-    /// Adds the first `length` lanes, whose columns must all be below the tally's `columns`.
+    /// Adds an item for each voxel of the chunks. `items` gives the rows and columns of the lanes at a position.
+    ///
+    /// Those columns must all be below the tally's `columns`.
     #[inline(always)]
-    pub(super) fn add_lanes<S: Simd>(&mut self, rows: u32x16<S>, columns: u32x16<S>, length: usize) {
-        if self.width == 0 {
-            return self.add_each(rows.to_array(), columns.to_array(), length);
+    pub(super) fn add_chunks<S: Simd>(&mut self, chunks: &[Chunk], mut items: impl FnMut(usize) -> [u32x16<S>; 2]) {
+        let (width, mut positions, mut listed_rows) = (self.width as u32, [0; BATCH * LANES], [0; BATCH * LANES]);
+        for chunks in chunks.chunks(BATCH) {
+            let mut count = 0;
+            for &Chunk { at, length } in chunks {
+                let [rows, columns] = items(at);
+                (rows * width + columns).store_slice(&mut positions[count..count + LANES]);
+                if width == 0 {
+                    rows.store_slice(&mut listed_rows[count..count + LANES]);
+                }
+                count += length;
+            }
+            if width == 0 {
+                listed_rows.iter().zip(&positions[..count]).for_each(|(&row, &column)| self.add(row, column));
+            } else {
+                increment(&mut self.table, &positions[..count]);
+            }
         }
-        (rows * self.width as u32 + columns).store_slice(&mut self.batch[self.batched..][..LANES]);
-        self.batched += length;
-        if self.batched >= BATCH {
-            self.count_batch();
-        }
-    }
-
-    #[inline(never)]
-    fn add_each(&mut self, rows: [u32; LANES], columns: [u32; LANES], length: usize) {
-        rows.into_iter().zip(columns).take(length).for_each(|(row, column)| self.add(row, column));
-    }
-
-    #[inline(never)]
-    fn count_batch(&mut self) {
-        let table = self.table.as_mut_slice();
-        let (groups, rest) = self.batch[..self.batched].as_chunks::<8>();
-        for group in groups {
-            group.iter().for_each(|&position| table[position as usize] += 1);
-        }
-        rest.iter().for_each(|&position| table[position as usize] += 1);
-        self.batched = 0;
     }
 
     /// The cells in order of position, with `row_offset` added to each row.
     pub(super) fn drain(&mut self, row_offset: u32) -> Vec<Cell> {
-        self.count_batch();
         let tabled = dispatch!(Level::new(), simd => drain_table(simd, &mut self.table, self.width, row_offset));
         if self.others.is_empty() {
             return tabled;
@@ -89,6 +81,19 @@ impl Tally {
         self.others.clear();
         if tabled.is_empty() { others } else { Cell::add_weighted(&tabled, &others, 1.0) }
     }
+}
+
+#[inline(never)]
+fn increment(table: &mut [u32], positions: &[u32]) {
+    // Consecutive voxels often share a cell. Taking turns from distant places spares each the wait for the last.
+    let share = positions.len() / 4;
+    let [first, second, third, fourth] = std::array::from_fn(|part| &positions[part * share..][..share]);
+    for index in 0..share {
+        for position in [first[index], second[index], third[index], fourth[index]] {
+            table[position as usize] += 1;
+        }
+    }
+    positions[4 * share..].iter().for_each(|&position| table[position as usize] += 1);
 }
 
 #[simd]

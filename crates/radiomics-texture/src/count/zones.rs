@@ -75,17 +75,20 @@ impl Zones {
             for voxel in 0..voxels.min(Batch::LEN) {
                 let at = batch.positions[voxel] as usize;
                 let mut joined = REPRESENTATIVES[usize::from(batch.equal_neighbours[voxel]) % REPRESENTATIVES.len()];
-                recent[at & wrap] = (first_part + new_parts) as u32;
+                let (earlier, new_part) = (
+                    recent[at.wrapping_sub(offset_of_bit[joined.trailing_zeros() as usize]) & wrap],
+                    (first_part + new_parts) as u32,
+                );
+                let part = std::hint::select_unpredictable(joined == 0, new_part, earlier);
                 batch.new_shades[new_parts % Batch::LEN] = batch.shades[voxel];
                 new_parts += usize::from(joined == 0);
-                let part = recent[at.wrapping_sub(offset_of_bit[joined.trailing_zeros() as usize]) & wrap];
                 recent[at & wrap] = part;
                 batch.parts[voxel] = part;
                 joined &= joined.wrapping_sub(1);
                 loop {
                     let other = recent[at.wrapping_sub(offset_of_bit[joined.trailing_zeros() as usize]) & wrap];
                     batch.meetings[meetings % batch.meetings.len()] = [part, other];
-                    meetings += usize::from(other != part);
+                    meetings += usize::from(joined != 0);
                     joined &= joined.wrapping_sub(1);
                     if joined == 0 {
                         break;
@@ -95,7 +98,14 @@ impl Zones {
             self.parts.extend_from_slice(&batch.parts[..voxels]);
             self.shades.extend_from_slice(&batch.new_shades[..new_parts]);
             self.parents.extend(first_part as u32..(first_part + new_parts) as u32);
-            batch.meetings[..meetings].iter().for_each(|&parts| unite(&mut self.parents, parts));
+            // Most parts that meet share a parent already.
+            let mut apart = 0;
+            for index in 0..meetings {
+                let [first, second] = batch.meetings[index].map(|part| self.parents[part as usize]);
+                batch.meetings[apart] = [first, second];
+                apart += usize::from(first != second);
+            }
+            batch.meetings[..apart].iter().for_each(|&parts| unite(&mut self.parents, parts));
         }
     }
 

@@ -18,6 +18,8 @@ pub struct Glcm {
     /// Of a symmetric matrix, each pair once with the higher level as its row.
     pairs: Vec<Cell>,
     rules: GlcmRules,
+    /// The distributions of the row's and the column's level.
+    marginals: [Distribution; 2],
     summary: Summary,
 }
 
@@ -87,16 +89,16 @@ impl From<&Distribution> for Spread {
 }
 
 impl Summary {
-    fn new(pairs: &[Cell], rules: &GlcmRules) -> Self {
-        let (lowest, highest) = range_of(pairs.iter().flat_map(|pair| [pair.row, pair.column])).into_inner();
+    fn new(pairs: &[Cell], [rows, columns]: &[Distribution; 2], rules: &GlcmRules) -> Self {
+        let levels = rows.entries().iter().chain(columns.entries()).map(|&(level, _)| level);
+        let (lowest, highest) = range_of(levels).into_inner();
         let sums = pairs.iter().map(|pair| (pair.row + pair.column, pair.count));
         let sums = Distribution::new(2 * lowest..=2 * highest, sums);
         let differences = pairs.iter().map(|pair| (pair.row.abs_diff(pair.column), pair.count));
         let differences = Distribution::new(0..=highest - lowest, differences);
-        let [rows, columns] = marginals(pairs, rules.symmetric);
-        let (row, column, total) = (Spread::from(&rows), Spread::from(&columns), sums.total());
+        let (row, column, total) = (Spread::from(rows), Spread::from(columns), sums.total());
 
-        let (log2, log2_total) = (tabulated_log2(), total.log2());
+        let (log2, log2_total, share_of_one) = (tabulated_log2(), total.log2(), total.recip());
         let (mut covariance, mut maximum, mut energy, mut entropy) = (0.0, 0.0, 0.0, 0.0);
         for pair in pairs {
             // A pair of unequal levels is shared between two cells of a symmetric matrix.
@@ -104,7 +106,7 @@ impl Summary {
             let cell = pair.count * (1.0 - 0.5 * halved);
             covariance += pair.count * (f64::from(pair.row) - row.mean) * (f64::from(pair.column) - column.mean);
             maximum = if cell > maximum { cell } else { maximum };
-            energy += pair.count / total * cell;
+            energy += pair.count * share_of_one * cell;
             entropy += pair.count * (log2_total - log2(pair.count) + halved);
         }
         Self {
@@ -123,7 +125,6 @@ impl Summary {
     }
 }
 
-/// The distributions of the row's and the column's level.
 fn marginals(pairs: &[Cell], symmetric: bool) -> [Distribution; 2] {
     let levels = range_of(pairs.iter().flat_map(|pair| [pair.row, pair.column]));
     let rows = Distribution::new(levels.clone(), pairs.iter().map(|pair| (pair.row, pair.count)));
@@ -177,7 +178,8 @@ impl Glcm {
 
     /// The matrix of the pairs, if there are any.
     pub(crate) fn new(pairs: Vec<Cell>, rules: GlcmRules) -> Option<Self> {
-        (!pairs.is_empty()).then(|| Self { summary: Summary::new(&pairs, &rules), pairs, rules })
+        let marginals = (!pairs.is_empty()).then(|| marginals(&pairs, rules.symmetric))?;
+        Some(Self { summary: Summary::new(&pairs, &marginals, &rules), pairs, rules, marginals })
     }
 
     /// The entries that are not zero, row by row.
@@ -336,11 +338,10 @@ impl Glcm {
     /// # Errors
     /// Undefined if `i` or `j` is constant, where pyradiomics's convention gives 0, or 1 if the whole region is flat.
     pub fn maximal_correlation(&self) -> FeatureValue {
-        let marginals = marginals(&self.pairs, self.rules.symmetric);
-        if marginals.iter().any(|levels| levels.entries().len() < 2) {
+        if self.marginals.iter().any(|levels| levels.entries().len() < 2) {
             return self.rules.when_flat(f64::from(self.rules.flat_region));
         }
-        Ok(second_singular_value(&self.pairs, self.rules.symmetric, &marginals, self.rules.epsilon()))
+        Ok(second_singular_value(&self.pairs, self.rules.symmetric, &self.marginals, self.rules.epsilon()))
     }
 
     /// IBEX's sum variance: `E[(i + j − H(i + j))²]`, which follows a misprint in Haralick's paper.

@@ -27,7 +27,7 @@ pub(super) fn largest_eigenvalue(mut vector: Vec<f64>, mut apply: impl FnMut(&[f
 
         let steps = tridiagonal.rows.len();
         // A check costs as much as several steps of a small problem.
-        if length < 1e-6 || steps == vector.len() - 1 || steps.is_multiple_of(4) {
+        if length < 1e-6 || steps.is_multiple_of(4) {
             let eigenvalue = tridiagonal.largest_eigenvalue();
             let residual = length * tridiagonal.last_component(eigenvalue);
             if residual <= TOLERANCE * eigenvalue + NEGLIGIBLE || steps >= MAX_STEPS {

@@ -1,11 +1,16 @@
 //! The second singular value of a normalised co-occurrence matrix.
 
-use fearless_simd::{Level, Simd, dispatch};
+use std::ops::Range;
+
+use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::Cell;
 use super::lanczos::{add_scaled, dot, largest_eigenvalue};
 use crate::distribution::Distribution;
+
+/// The columns that are multiplied at a time. Vectors are padded with zeros to a multiple of it.
+const BLOCK: usize = 8;
 
 /// The second singular value of `B = pᵢⱼ / √(pᵢ pⱼ + epsilon)`, which has at least two rows and columns.
 ///
@@ -18,19 +23,21 @@ pub(super) fn second_singular_value(
 ) -> f64 {
     let [rows, columns] = marginals.each_ref().map(Side::new);
     let total = marginals[0].total();
-    let entries = pairs.iter().map(|pair| {
+    let entry = |pair: &Cell| {
         let (row, column) = (rows.rank(pair.row), columns.rank(pair.column));
-        let root = rows.roots[row] * columns.roots[column];
+        let root = rows.roots[usize::from(row)] * columns.roots[usize::from(column)];
         let root = if root * root * 1e-10 < epsilon { (root * root + epsilon).sqrt() } else { root };
         (row, column, pair.count / (total * root))
-    });
-    let matrix = Matrix::new(entries, symmetric, rows.roots.len(), columns.roots.len());
-    dispatch!(Level::new(), simd => largest_beside(simd, &matrix, rows.roots.len(), &columns.roots)).min(1.0).sqrt()
+    };
+    let matrix = Matrix::new(pairs.iter().map(entry).collect(), symmetric, rows.roots.len());
+    let mut known = columns.roots;
+    known.resize(known.len().next_multiple_of(BLOCK), 0.0);
+    dispatch!(Level::new(), simd => largest_beside(simd, &matrix, &known)).min(1.0).sqrt()
 }
 
 /// The largest eigenvalue of `BᵀB` among vectors at right angles to the unit vector `known`.
 #[simd]
-fn largest_beside<S: Simd>(_: S, matrix: &Matrix, rows: usize, known: &[f64]) -> f64 {
+fn largest_beside<S: Simd>(simd: S, matrix: &Matrix, known: &[f64]) -> f64 {
     // A ramp is close to the answer for most images; the jitter keeps the start clear of every symmetry.
     let jittered_ramp =
         |index: usize| index as f64 / known.len() as f64 + 0.1 * (index as f64 * 0.618_034 + 0.3).fract();
@@ -38,14 +45,14 @@ fn largest_beside<S: Simd>(_: S, matrix: &Matrix, rows: usize, known: &[f64]) ->
         known.iter().enumerate().map(|(index, root)| (root + 1e-3) * jittered_ramp(index)).collect();
     let overlap = dot(&start, known);
     add_scaled(&mut start, -overlap, known);
-    let (mut projected, mut image) = (vec![0.0; known.len()], vec![0.0; rows]);
+    let mut projected = vec![0.0; known.len()];
     largest_eigenvalue(
         start,
         #[inline(always)]
         |vector, product| {
             projected.copy_from_slice(vector);
             add_scaled(&mut projected, -dot(vector, known), known);
-            matrix.multiply_both_ways(&projected, &mut image, product);
+            matrix.multiply_both_ways(simd, &projected, product);
             let overlap = dot(product, known);
             add_scaled(product, -overlap, known);
         },
@@ -70,59 +77,79 @@ impl Side {
         Self { lowest, ranks, roots: entries.iter().map(|&(_, count)| (count / levels.total()).sqrt()).collect() }
     }
 
-    fn rank(&self, level: u32) -> usize {
-        usize::from(self.ranks[(level - self.lowest) as usize])
+    fn rank(&self, level: u32) -> u16 {
+        self.ranks[(level - self.lowest) as usize]
     }
 }
 
 enum Matrix {
-    Dense {
-        values: Vec<f64>,
-        columns: usize,
-    },
+    /// Each row from its first entry to its last, in blocks, with the index of the first block.
+    Banded { blocks: Vec<[f64; BLOCK]>, rows: Vec<(usize, Range<usize>)> },
     /// `(row, column, value)`; a symmetric matrix is these plus their transpose.
-    Sparse {
-        entries: Vec<(u16, u16, f64)>,
-        symmetric: bool,
-    },
+    Sparse { entries: Vec<(u16, u16, f64)>, rows: usize, symmetric: bool },
 }
 
 impl Matrix {
-    fn new(
-        entries: impl ExactSizeIterator<Item = (usize, usize, f64)>,
-        symmetric: bool,
-        rows: usize,
-        columns: usize,
-    ) -> Self {
-        if rows * columns > 16 * entries.len() {
-            let entries = entries.map(|(row, column, value)| (row as u16, column as u16, value)).collect();
-            return Self::Sparse { entries, symmetric };
+    fn new(entries: Vec<(u16, u16, f64)>, symmetric: bool, rows: usize) -> Self {
+        let mut bands = vec![(u16::MAX, 0); rows];
+        for_each_entry(&entries, symmetric, |row, column, _| {
+            bands[row] = (bands[row].0.min(column), bands[row].1.max(column));
+        });
+        let mut end = 0;
+        let place = |(first, last): (u16, u16)| {
+            let (first_block, start) = (usize::from(first) / BLOCK, end);
+            end += usize::from(last) / BLOCK - first_block + 1;
+            (first_block, start..end)
+        };
+        let bands: Vec<(usize, Range<usize>)> = bands.into_iter().map(place).collect();
+        // A block costs about as much to multiply as a lone entry.
+        if end > entries.len() {
+            return Self::Sparse { entries, rows, symmetric };
         }
-        let mut values = vec![0.0; rows * columns];
-        for (row, column, value) in entries {
-            values[row * columns + column] += value;
-            if symmetric {
-                values[column * columns + row] += value;
-            }
-        }
-        Self::Dense { values, columns }
+        let mut blocks = vec![[0.0; BLOCK]; end];
+        let values = blocks.as_flattened_mut();
+        for_each_entry(&entries, symmetric, |row, column, value| {
+            let (first_block, band) = &bands[row];
+            values[band.start * BLOCK + usize::from(column) - first_block * BLOCK] += value;
+        });
+        Self::Banded { blocks, rows: bands }
     }
 
-    /// `image = B vector`, then `product = Bᵀ image`.
+    /// `product = BᵀB vector`.
     #[inline(always)]
-    fn multiply_both_ways(&self, vector: &[f64], image: &mut [f64], product: &mut [f64]) {
+    fn multiply_both_ways<S: Simd>(&self, simd: S, vector: &[f64], product: &mut [f64]) {
         product.fill(0.0);
         match self {
-            Self::Dense { values, columns } => {
-                for row in values.chunks_exact(*columns) {
-                    add_scaled(product, dot(row, vector), row);
+            Self::Banded { blocks, rows } => {
+                let (vector, product) = (vector.as_chunks::<BLOCK>().0, product.as_chunks_mut::<BLOCK>().0);
+                for (first_block, band) in rows {
+                    let (row, mut sums) = (&blocks[band.clone()], f64x8::splat(simd, 0.0));
+                    for (block, part) in row.iter().zip(&vector[*first_block..]) {
+                        sums += f64x8::load_array_ref(simd, block) * f64x8::load_array_ref(simd, part);
+                    }
+                    let [a, b, c, d, e, f, g, h] = sums.to_array();
+                    let image = ((a + e) + (c + g)) + ((b + f) + (d + h));
+                    for (block, part) in row.iter().zip(&mut product[*first_block..]) {
+                        (f64x8::load_array_ref(simd, block) * image + f64x8::load_array_ref(simd, part))
+                            .store_array(part);
+                    }
                 }
             }
-            Self::Sparse { entries, symmetric } => {
-                image.fill(0.0);
-                add_sparse_product(entries, [true, *symmetric], vector, image);
-                add_sparse_product(entries, [*symmetric, true], image, product);
+            Self::Sparse { entries, rows, symmetric } => {
+                let mut image = vec![0.0; *rows];
+                add_sparse_product(entries, [true, *symmetric], vector, &mut image);
+                add_sparse_product(entries, [*symmetric, true], &image, product);
             }
+        }
+    }
+}
+
+/// Visits the entries, and those of their transpose if the matrix is symmetric.
+fn for_each_entry(entries: &[(u16, u16, f64)], symmetric: bool, mut visit: impl FnMut(usize, u16, f64)) {
+    for &(row, column, value) in entries {
+        visit(row.into(), column, value);
+        if symmetric {
+            visit(column.into(), row, value);
         }
     }
 }

@@ -5,6 +5,7 @@
 mod extremes;
 mod naive;
 mod phantom;
+mod pyradiomics;
 mod twins;
 
 use ndarray::Array3;

@@ -96,6 +96,9 @@ pub struct BinBounds {
 }
 
 impl BinBounds {
+    /// The 12 bits of IBEX's CT numbers, which are 1000 above Hounsfield units: 0 and 4096.
+    pub const IBEX: Self = Self { min: 0.0, max: 4096.0 };
+
     /// The bounds `min` and `max`.
     ///
     /// # Errors

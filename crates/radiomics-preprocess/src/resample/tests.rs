@@ -171,3 +171,40 @@ fn settings_read_from_toml_are_checked() {
     assert!(read("spacing_mm = [2, -2, 0]").is_err());
     assert!(read("spacing_mm = [2, 2, 2]\nmask_threshold = 0").is_err());
 }
+
+/// The checksums are those of pyradiomics 3.0.1 with SimpleITK 2.6. At twice the spacing every mask point lies halfway
+/// between two voxels, and at a third of it every third slice consists of whole numbers.
+#[test]
+fn ties_fall_as_they_do_in_pyradiomics() {
+    let grid = Grid::new([130, 21, 9], [0.7, 0.9, 3.0]).unwrap();
+    let grid = grid.placed(Point3::new(-101.3, 17.1, 5.9), Matrix3::identity()).unwrap();
+    let mask = Array3::from_elem([6, 11, 6], true);
+    let region = Region::within(grid, Bounds::new([60, 1, 3], [66, 12, 9]), mask.view()).unwrap();
+    let checksums = |spacing_mm, interpolation| {
+        let settings = Resampling::pyradiomics(TargetSpacing::new(spacing_mm).unwrap(), interpolation, 5);
+        let resampler = settings.plan(&grid, &region).unwrap();
+        let bounds = resampler.grid().bounds();
+        let image = resampler.patch(&noise(grid), bounds).unwrap().into_array();
+        let mask = resampler.region(&region).unwrap().mask(bounds).mapv(f64::from);
+        [image, mask].map(|voxels| {
+            voxels.iter().zip((1..=251).cycle()).map(|(&value, weight)| value as i64 * weight).sum::<i64>()
+        })
+    };
+    let coarse = [
+        (Nearest, 3_027_648),
+        (Linear, 2_672_936),
+        (MirroredCubicSpline, 2_737_478),
+        (Gaussian, 2_618_646),
+        (LabelGaussian, 2_914_013),
+        (HammingSinc, 2_754_891),
+        (CosineSinc, 2_721_575),
+        (WelchSinc, 2_726_256),
+        (LanczosSinc, 2_722_529),
+        (BlackmanSinc, 2_714_180),
+    ];
+    for (interpolation, image) in coarse {
+        assert_eq!(checksums([1.4, 1.8, 2.0], interpolation), [image, 16_683], "{interpolation:?}");
+    }
+    assert_eq!(checksums([0.0, 0.0, 1.0], Linear), [10_313_397, 147_739]);
+    assert_eq!(checksums([0.0, 0.0, 1.0], MirroredCubicSpline), [10_356_168, 147_739]);
+}

@@ -9,6 +9,7 @@ mod mask;
 mod sample;
 mod stream;
 mod table;
+mod text;
 mod volume;
 
 pub use atomic::write_atomically;
@@ -16,4 +17,5 @@ pub use error::{ReadError, ReadProblem, ReadWarning};
 pub use image_file::{ImageFile, ImageOptions, Suv, UnevenSlices, read_image};
 pub use mask::{Mask, MaskOptions, NamedRegion, Outline, Placement, place_region, read_regions};
 pub use table::{ReadTableError, TableFault, parse_table, read_table, write_csv, write_table};
+pub use text::read_text;
 pub use volume::nifti::{write_mask, write_nifti};

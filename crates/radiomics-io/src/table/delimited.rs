@@ -1,15 +1,14 @@
 //! CSV and its kin: from bytes to rows of fields.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use csv::StringRecord;
 use radiomics_core::Table;
 
 use super::TableFault;
 use super::layout::{self, Row, SAMPLE_ROWS};
 use super::numerals::Mark;
+use crate::text::decode;
 
 pub(super) fn parse(bytes: &[u8]) -> Result<Table, TableFault> {
     let text = decode(bytes);
@@ -20,19 +19,6 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Table, TableFault> {
     // Only a comma between the fields says that a lone `1.234` has a decimal point; semicolons suggest otherwise.
     let usual_mark = (separator != b';').then_some(Mark::Point);
     layout::assemble(rows(&text, separator), usual_mark)
-}
-
-fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    // UTF-8 is what the detector would answer too, but it takes fifty times as long to say so.
-    let encoding = if std::str::from_utf8(bytes).is_ok() {
-        encoding_rs::UTF_8
-    } else {
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector.feed(bytes, true);
-        detector.guess(None, Utf8Detection::Allow)
-    };
-    // A byte-order mark overrides the guess.
-    encoding.decode(bytes).0
 }
 
 /// The separator that cuts the most lines into the same number of fields.

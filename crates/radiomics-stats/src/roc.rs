@@ -29,6 +29,15 @@ pub struct RocPoint {
     pub specificity: f64,
 }
 
+impl RocPoint {
+    /// [`Roc::youden`] for any curve's points, given by rising threshold.
+    pub fn youden(points: &[Self]) -> Option<Self> {
+        let sum = |point: &Self| point.sensitivity + point.specificity;
+        let inner = points.iter().copied().filter(|point| point.threshold.is_finite());
+        inner.reduce(|best, point| if sum(&point) > sum(&best) + 1e-14 { point } else { best })
+    }
+}
+
 /// A receiver operating characteristic. Its intervals and tests are DeLong's, which take the rows as independent.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Roc {
@@ -116,9 +125,7 @@ impl Roc {
     /// The point between two scores with the largest sum of sensitivity and specificity, the lowest of any that tie.
     /// There is none if all scores are equal.
     pub fn youden(&self) -> Option<RocPoint> {
-        let sum = |point: &RocPoint| point.sensitivity + point.specificity;
-        let inner = self.points.iter().copied().filter(|point| point.threshold.is_finite());
-        inner.reduce(|best, point| if sum(&point) > sum(&best) + 1e-14 { point } else { best })
+        RocPoint::youden(&self.points)
     }
 
     /// Tests whether another score of the same rows has the same area. Scores that order the rows alike give p = 1.

@@ -4,8 +4,9 @@ use radiomics_stats::{Bootstrap, BootstrapInterval, Interval, Patients, StatsErr
 use serde::Serialize;
 
 use crate::censoring::uncensored;
+use crate::checks::{check_scores, check_time, check_weights};
 use crate::pairs::{Stratum, ranks};
-use crate::timeline::{Moment, Timeline, check_scores, check_time, check_weights, number_labels};
+use crate::timeline::{Moment, Timeline, number_labels};
 use crate::{CensoringWeight, NearTimes, Pairs};
 
 const NO_PAIRS: StatsError =

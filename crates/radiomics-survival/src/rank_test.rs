@@ -6,7 +6,8 @@ use radiomics_stats::{ChiSquare, StatsError};
 use serde::{Deserialize, Serialize};
 
 use crate::NearTimes;
-use crate::timeline::{Moment, Timeline, check_events, number_labels, places_of};
+use crate::checks::check_events;
+use crate::timeline::{Moment, Timeline, number_labels, places_of};
 
 /// A test of whether groups have the same survival. The variants differ in the weight they give each event time.
 ///

@@ -163,27 +163,3 @@ pub(crate) fn sort_key(value: f64) -> u64 {
     let bits = (value + 0.0).to_bits();
     if value < 0.0 { !bits } else { bits | 1 << 63 }
 }
-
-/// Checks that there is an outcome for each of `rows` rows, and an event among them.
-pub(crate) fn check_events(outcomes: &[Outcome], rows: usize) -> Result<(), StatsError> {
-    StatsError::check_length("outcomes", outcomes.len(), rows)?;
-    StatsError::check_at_least("events", usize::from(outcomes.iter().any(Outcome::event)), 1)
-}
-
-/// Checks that there is a finite score for each of `rows` rows.
-pub(crate) fn check_scores(scores: &[f64], rows: usize) -> Result<(), StatsError> {
-    StatsError::check_length("scores", scores.len(), rows)?;
-    StatsError::check_finite("scores", scores)
-}
-
-/// Checks a time at which something is asked for.
-pub(crate) fn check_time(time: f64) -> Result<(), StatsError> {
-    StatsError::check_setting("time", time, 0.0.., "finite and at least 0")
-}
-
-/// Checks that there is a usable case weight for each of `rows` rows.
-pub(crate) fn check_weights(weights: &[f64], rows: usize) -> Result<(), StatsError> {
-    StatsError::check_length("weights", weights.len(), rows)?;
-    let check = |&weight| StatsError::check_setting("weight", weight, 1e-12..=1e12, "above 0, from 1e-12 to 1e12");
-    weights.iter().try_for_each(check)
-}

@@ -5,7 +5,7 @@ use radiomics_stats::{ChiSquare, Coefficient, StatsError, TermTest};
 use serde::Serialize;
 
 use super::{CoxModel, PartialLikelihood, Strata};
-use crate::timeline::check_time;
+use crate::checks::check_time;
 use crate::{Band, Concordance, Survival};
 
 /// A fitted Cox regression, with its training rows for inference and diagnostics.

@@ -15,7 +15,8 @@ pub use screen::Screened;
 use serde::{Deserialize, Serialize};
 
 use crate::NearTimes;
-use crate::timeline::{Timeline, check_events, check_weights, number_labels, places_of, sort_key};
+use crate::checks::{check_events, check_weights};
+use crate::timeline::{Timeline, number_labels, places_of, sort_key};
 
 /// How events at the same time enter the partial likelihood.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

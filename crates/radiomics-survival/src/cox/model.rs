@@ -3,7 +3,7 @@ use radiomics_stats::{LinearModel, StatsError};
 use serde::{Deserialize, Serialize};
 
 use super::{PartialLikelihood, Strata, finite_column};
-use crate::timeline::check_time;
+use crate::checks::check_time;
 
 /// The part of a Cox regression that scores new rows, and can be stored.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -1,5 +1,6 @@
 //! Comparisons with R's survival and rms, scikit-survival and dcurves, on the reference tables.
 
+mod clinical;
 mod concordance;
 mod cox;
 mod curves;
@@ -75,6 +76,10 @@ impl Data {
 
     fn outcomes(&self) -> Vec<Outcome> {
         outcomes(&self.0.numbers("time"), &self.0.numbers("status"))
+    }
+
+    fn classes(&self, column: &str) -> Vec<bool> {
+        self.0.numbers(column).iter().map(|&value| value == 1.0).collect()
     }
 
     /// A column, its negation `-x`, or its logarithm `log(x)`.

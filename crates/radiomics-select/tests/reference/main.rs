@@ -1,3 +1,5 @@
 //! Comparisons with R and Python on the reference tables.
 
+#![cfg(test)]
+
 mod elastic_net;

@@ -1,5 +1,7 @@
 //! Comparisons with R's survival and rms, scikit-survival and dcurves, on the reference tables.
 
+#![cfg(test)]
+
 mod clinical;
 mod concordance;
 mod cox;

@@ -5,6 +5,7 @@ mod discretise;
 mod distance;
 mod error;
 pub mod fft;
+pub mod filter;
 mod resample;
 mod resegment;
 mod rings;

@@ -7,6 +7,7 @@ mod count;
 mod direction;
 mod distribution;
 mod family;
+pub mod maps;
 mod matrix;
 mod piece;
 mod settings;

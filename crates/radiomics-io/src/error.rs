@@ -11,7 +11,7 @@ pub struct ReadError {
     /// The file or folder at fault.
     pub path: PathBuf,
     /// What is wrong with it.
-    pub problem: ReadProblem,
+    pub problem: Box<ReadProblem>,
 }
 
 /// The cause of a [`ReadError`].
@@ -87,7 +87,7 @@ impl ReadProblem {
     }
 
     pub(crate) fn at(self, path: &Path) -> ReadError {
-        ReadError { path: path.to_owned(), problem: self }
+        ReadError { path: path.to_owned(), problem: Box::new(self) }
     }
 }
 

@@ -79,7 +79,9 @@ impl PcaModel {
             self.loadings.dim() == (self.columns().count(), self.variances.len()),
             "its loadings are incomplete",
         )?;
-        project(self.scaler.apply(table)?.finite_values()?, self.loadings.view(), "pc")
+        let scaled = self.scaler.apply(table)?;
+        StatsError::check_table(&scaled)?;
+        project(scaled.values(), self.loadings.view(), "pc")
     }
 
     /// The columns that it reads.

@@ -1,6 +1,7 @@
 use std::collections::HashSet;
 
-use radiomics_stats::StatsError;
+use radiomics_stats::{Coefficient, LogisticFit, StatsError, Status};
+use radiomics_survival::CoxFit;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +19,30 @@ pub struct ModelFit {
     pub parameters: usize,
     /// The `n` of the BIC: the rows of a logistic model, and usually the events of a Cox model.
     pub sample_size: usize,
+}
+
+impl ModelFit {
+    fn new(log_likelihood: f64, terms: &[Coefficient], sample_size: usize) -> Self {
+        Self {
+            log_likelihood,
+            parameters: terms.iter().filter(|term| matches!(term.status, Status::Estimated | Status::Infinite)).count(),
+            sample_size,
+        }
+    }
+}
+
+impl From<CoxFit> for ModelFit {
+    fn from(fit: CoxFit) -> Self {
+        let summary = fit.summary();
+        Self::new(summary.log_likelihood, &summary.terms, summary.events)
+    }
+}
+
+impl From<LogisticFit> for ModelFit {
+    fn from(fit: LogisticFit) -> Self {
+        let summary = fit.summary();
+        Self::new(-summary.deviance / 2.0, &summary.terms, summary.rows)
+    }
 }
 
 /// An information criterion. Lower is better.
@@ -56,6 +81,18 @@ pub enum Direction {
 }
 
 /// Stepwise selection: makes the one change of terms that most improves a criterion, until none does.
+///
+/// ```
+/// # use radiomics_core::FeatureTable;
+/// # use radiomics_select::Stepwise;
+/// # use radiomics_stats::Logistic;
+/// let column = |value: fn(u8) -> u8| (0..40).map(|row| f64::from(value(row))).collect();
+/// let table = FeatureTable::from_columns([("noise", column(|row| row % 2)), ("size", column(|row| row))])?;
+/// let classes: Vec<bool> = (0..40).map(|row| row >= 24 || (14..18).contains(&row)).collect();
+/// let fit = |terms: &[&str]| Ok(Logistic::default().fit(&table.select(terms)?, &classes)?.into());
+/// assert_eq!(Stepwise::default().fit(table.names(), fit)?.terms, ["size"]);
+/// # Ok::<(), radiomics_stats::StatsError>(())
+/// ```
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Stepwise {

@@ -25,6 +25,12 @@ pub enum StatsError {
     Overflow { name: String },
     #[error("column `{name}` holds {value} in row {}, which is none of the model's levels for it", row + 1)]
     UnknownLevel { name: String, row: usize, value: f64 },
+    #[error("batch `{name}` has no training rows to learn its effect from; add some, or set `skip_unknown`")]
+    UnknownBatch { name: String },
+    #[error("batch `{name}` has only one row; merge it with another, or set `mean_only` or `skip_unknown`")]
+    LoneBatch { name: String },
+    #[error("covariate `{name}` is determined by the batches and the other covariates; leave it out")]
+    Confounded { name: String },
     #[error("the stored model is damaged: {reason}; fit it again")]
     DamagedModel { reason: &'static str },
 }

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::distribution::normal_two_sided;
-use crate::{Moments, StatsError};
+use crate::{ChiSquare, Moments, StatsError};
 
 /// The rank of each value, from 1; tied values share the mean of their ranks.
 ///
@@ -82,6 +82,33 @@ pub fn rank_sum(first: &[f64], second: &[f64], method: RankSumMethod) -> Result<
         if excess > 0.0 { normal_two_sided(excess / (m * n / (m + n) * spread.sample_variance()).sqrt()) } else { 1.0 }
     };
     Ok(RankSum { u, p, exact })
+}
+
+/// The Kruskal–Wallis test of two or more groups, corrected for ties. Values that are all equal give p = 1.
+///
+/// ```
+/// let test = radiomics_stats::kruskal_wallis(&[[1.0, 2.0], [3.0, 4.0], [5.0, 6.0]])?;
+/// assert_eq!((test.chi_square, test.df), (32.0 / 7.0, 2));
+/// # Ok::<(), radiomics_stats::StatsError>(())
+/// ```
+///
+/// # Errors
+/// Fails for under two groups, an empty group or a missing value.
+pub fn kruskal_wallis(groups: &[impl AsRef<[f64]>]) -> Result<ChiSquare, StatsError> {
+    let ranks = ranks(&groups.iter().flat_map(AsRef::as_ref).copied().collect::<Vec<_>>())?;
+    let all = Moments::of(&ranks);
+    let (mut between, mut rest) = (0.0, &ranks[..]);
+    for size in groups.iter().map(|group| group.as_ref().len()) {
+        StatsError::check_at_least("values in a group", size, 1)?;
+        between += size as f64 * (Moments::of(&rest[..size]).mean - all.mean).powi(2);
+        rest = &rest[size..];
+    }
+    let statistic = if all.is_constant() { 0.0 } else { between / all.sample_variance() };
+    ChiSquare::new(statistic, groups.len().saturating_sub(1)).ok_or(StatsError::TooFew {
+        what: "groups",
+        needed: 2,
+        found: groups.len(),
+    })
 }
 
 /// `P(U ≤ u)`, from the coefficients of `Π (1 − qⁿ⁺ⁱ) / (1 − qⁱ)` over `i = 1..=m`, which count the orders with each U.

@@ -3,3 +3,5 @@
 #![cfg(test)]
 
 mod elastic_net;
+mod mrmr;
+mod stepwise;

@@ -5,11 +5,13 @@
 
 #![allow(dead_code)]
 
+mod cohort;
 mod commands;
 mod inputs;
 mod messages;
 mod output;
 mod render;
+mod settings;
 mod timings;
 
 use std::num::NonZeroUsize;
@@ -50,7 +52,7 @@ fn main() -> ExitCode {
     let Cli { command, output, jobs, timings: wants_timings } = Cli::parse();
     let context = Context { output, timings: Timings::default() };
     let result = use_threads(jobs).and_then(|()| command.run(&context));
-    if let Err(error) = &result {
+    if let Some(error) = result.as_ref().err().filter(|error| !error.is::<messages::AlreadyReported>()) {
         messages::error(error);
     }
     if wants_timings {

@@ -22,6 +22,11 @@ pub(crate) fn error(error: &anyhow::Error) {
     note(format_args!("error: {}", message.unwrap_or_default().trim_start_matches("error: ").trim_end()));
 }
 
+/// A failure whose causes have been written one by one.
+#[derive(Debug, thiserror::Error)]
+#[error("see above")]
+pub(crate) struct AlreadyReported;
+
 /// An error in how the command was called that clap cannot see by itself. It gives exit code 2.
 pub(crate) fn usage(message: impl Display) -> anyhow::Error {
     clap::Error::raw(ErrorKind::ArgumentConflict, message).into()

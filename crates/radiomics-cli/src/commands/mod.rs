@@ -10,6 +10,7 @@ mod inspect;
 mod km;
 mod lasso;
 mod maps;
+mod merge;
 mod predict;
 mod preset;
 mod scan;
@@ -18,6 +19,7 @@ mod study;
 use crate::Context;
 
 #[derive(clap::Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is only ever one")]
 pub(crate) enum Command {
     /// Make a synthetic cohort and run a whole study on it
     Demo(demo::Args),
@@ -27,6 +29,8 @@ pub(crate) enum Command {
     Scan(scan::Args),
     /// Compute the features of one case or a cohort
     Extract(extract::Args),
+    /// Join the shards of a cohort, checking that they agree and that none is missing
+    Merge(merge::Args),
     /// Write per-voxel feature maps
     Maps(maps::Args),
     /// Write filtered images
@@ -56,6 +60,7 @@ impl Command {
             Self::Inspect(args) => inspect::run(args, context),
             Self::Scan(args) => scan::run(args, context),
             Self::Extract(args) => extract::run(args, context),
+            Self::Merge(args) => merge::run(args, context),
             Self::Maps(args) => maps::run(args, context),
             Self::Filter(args) => filter::run(args, context),
             Self::Preset(args) => preset::run(args, context),

@@ -12,6 +12,7 @@ mod ibex;
 mod laplacian;
 mod laws;
 mod lbp2d;
+mod lbp3d;
 mod mean;
 mod method;
 mod pointwise;
@@ -25,7 +26,7 @@ mod tests;
 mod wavelet;
 mod wavelet_family;
 
-use radiomics_core::{Bounds, Grid, Patch};
+use radiomics_core::{Bounds, Grid, Patch, VoxelType};
 use serde::{Deserialize, Serialize};
 
 pub use self::convolve::{Boundary, Field, Kernel, Real, Window};
@@ -38,6 +39,7 @@ pub use self::ibex::{Butterworth, IbexLog, Wiener};
 pub use self::laplacian::Log;
 pub use self::laws::{Laws, LawsKernels};
 pub use self::lbp2d::{Lbp2d, LbpCode};
+pub use self::lbp3d::Lbp3d;
 pub use self::mean::Mean;
 use self::method::Method;
 pub use self::method::Response;
@@ -105,6 +107,9 @@ pub enum Filter {
     /// pyradiomics's `LBP2D`.
     #[serde(rename = "lbp_2d")]
     Lbp2d(Lbp2d),
+    /// pyradiomics's `LBP3D`.
+    #[serde(rename = "lbp_3d")]
+    Lbp3d(Lbp3d),
     /// IBEX's Butterworth smoothing.
     Butterworth(Butterworth),
     /// IBEX's Laplacian of Gaussian.
@@ -133,8 +138,19 @@ impl Filter {
             Self::Square {} | Self::SquareRoot {} | Self::Logarithm {} | Self::Exponential {} => self.names(),
             Self::Gradient(_) => vec!["gradient".to_owned()],
             Self::Lbp2d(_) => vec!["lbp-2D".to_owned()],
+            Self::Lbp3d(lbp) => lbp.maps().map(|map| format!("lbp-3D-{map}")).collect(),
             _ => return None,
         })
+    }
+
+    /// The pixel type that the responses to an image of type `input` have been rounded to.
+    pub fn voxel_type(&self, input: VoxelType) -> VoxelType {
+        match self {
+            Self::RecursiveLog(_) | Self::Gradient(_) => VoxelType::F32,
+            Self::PyradiomicsWavelet(_) if input == VoxelType::F32 => input,
+            Self::Lbp2d(_) | Self::Butterworth(_) | Self::Wiener(_) => input,
+            _ => VoxelType::F64,
+        }
     }
 
     /// Whether the responses depend on the [`largest_magnitude`] of the whole image.
@@ -193,6 +209,7 @@ impl Filter {
             Self::Exponential {} => call(&Curve::Exponential),
             Self::Gradient(gradient) => call(gradient),
             Self::Lbp2d(lbp) => call(lbp),
+            Self::Lbp3d(lbp) => call(lbp),
             Self::Butterworth(butterworth) => call(butterworth),
             Self::IbexLog(log) => call(log),
             Self::Wiener(wiener) => call(wiener),

@@ -57,9 +57,9 @@ impl SingleMethod for RecursiveLog {
             let held = Pass::new(held, next, frame.wanted).run(&smoothing(next), &first, &mut second);
             Pass::new(held, last, frame.wanted).run(&smoothing(last), &second, &mut first);
             let area = spacing[curved] * spacing[curved];
-            for (sum, &term) in total.iter_mut().zip(&first) {
+            dispatch!(Level::new(), _ => for (sum, &term) in total.iter_mut().zip(&first) {
                 *sum = f64::from((*sum + f64::from(term) / area) as f32);
-            }
+            });
         }
         Ok(input.marked(frame.patch(total)?))
     }

@@ -11,7 +11,7 @@ const BOUNDARIES: [Boundary; 5] =
     [Boundary::Zero, Boundary::Nearest, Boundary::Periodic, Boundary::Mirror, Boundary::MirrorAboutVoxel];
 
 /// One of each kind, as the fields of a TOML table.
-const FILTERS: [&str; 23] = [
+const FILTERS: [&str; 24] = [
     "type = 'mean', support = 5, boundary = 'periodic'",
     "type = 'log', sigma_mm = 0.8",
     "type = 'log', sigma_mm = 0.8, dimensions = '2d', riesz = [1, 0, 0]",
@@ -30,6 +30,7 @@ const FILTERS: [&str; 23] = [
     "type = 'exponential'",
     "type = 'gradient'",
     "type = 'lbp_2d', radius = 1.5, plane = 'yz'",
+    "type = 'lbp_3d', subdivisions = 0",
     "type = 'butterworth', cutoff = 300",
     "type = 'ibex_log'",
     "type = 'wiener'",

@@ -35,6 +35,11 @@ impl Kernel {
         Self { taps: self.taps.iter().map(|&(step, weight)| (step * factor, weight)).collect(), ..*self }
     }
 
+    /// The kernel moved so that it reads `steps` voxels further on.
+    pub(in crate::filter) fn shifted(&self, steps: isize) -> Self {
+        Self { taps: self.taps.iter().map(|&(step, weight)| (step + steps, weight)).collect(), ..*self }
+    }
+
     /// The kernel that rounds as PyWavelets does, which sums the taps beyond the image's end from the nearest outwards.
     ///
     /// In a flat area a high-pass band is nothing but rounding error, and its sign picks the grey level.

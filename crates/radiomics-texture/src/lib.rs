@@ -9,12 +9,16 @@ mod distribution;
 mod family;
 pub mod maps;
 mod matrix;
+mod mean;
 mod piece;
+mod plan;
 mod settings;
 mod texture;
+mod voxel_maps;
 
 pub use direction::{Axis, Direction};
 pub use family::{Aggregation, Family};
 pub use matrix::{Cell, Glcm, Gldzm, Glrlm, Glszm, Glzlm, Ngldm, Ngtdm, SizeMatrix, Tone, kind};
 pub use settings::{Convention, Distances, TextureError, TextureSettings, Weighting};
 pub use texture::Texture;
+pub use voxel_maps::VoxelMaps;

@@ -1,4 +1,4 @@
-//! The matrices of a whole region or of one slice, with the work that they share.
+//! The matrices of a whole region, a slice or a window, with the work that they share.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -6,16 +6,19 @@ use std::sync::OnceLock;
 
 use radiomics_core::{DiscretisedRegion, Region, Span};
 
-use crate::count::{Block, LineCounter, LineCounts, Zones};
+use crate::count::{Block, LineCounter, LineCounts, Windows, Zones};
 use crate::{Axis, Direction};
 
 /// Directions with more pairs of levels than this are counted again when needed, so that memory stays bounded.
 const MAX_KEPT_PAIRS: usize = 1 << 18;
 
-/// A region or one of its slices, which remembers the counts that several families or aggregations need.
+/// A region, a slice or a window, which remembers the counts that several families or aggregations need.
 #[derive(Debug)]
 pub(crate) struct Piece {
     pub(crate) block: Block,
+    pub(crate) spans: Vec<Span>,
+    /// A window's levels, kept for their memory.
+    levels: Vec<u16>,
     ordered_pairs: bool,
     /// For each of [`Direction::ADJACENT`].
     lines: [OnceLock<LineCounts>; 13],
@@ -25,13 +28,30 @@ pub(crate) struct Piece {
 
 impl Piece {
     pub(crate) fn new(region: &DiscretisedRegion, reach: u32, ordered_pairs: bool) -> Self {
-        Self { block: Block::new(region, reach), ordered_pairs, lines: Default::default(), zones: Default::default() }
+        Self::of_block(Block::new(region, reach), region.region().spans().to_vec(), ordered_pairs)
+    }
+
+    /// A piece without voxels, into which to load one window after another.
+    pub(crate) fn for_windows(windows: &Windows, ordered_pairs: bool) -> Self {
+        Self::of_block(windows.empty_block(), Vec::new(), ordered_pairs)
+    }
+
+    fn of_block(block: Block, spans: Vec<Span>, ordered_pairs: bool) -> Self {
+        let (levels, lines, zones) = Default::default();
+        Self { block, spans, levels, ordered_pairs, lines, zones }
+    }
+
+    /// Becomes the window around `centre`.
+    pub(crate) fn load(&mut self, windows: &Windows, centre: usize) {
+        windows.load(centre, &mut self.block, &mut self.spans, &mut self.levels);
+        self.lines.iter_mut().for_each(|counts| drop(counts.take()));
+        self.zones.iter_mut().for_each(|zones| drop(zones.take()));
     }
 
     /// The pairs and runs of each direction in turn, all counted forwards.
-    pub(crate) fn lines(&self, directions: Vec<Direction>) -> impl Iterator<Item = (Direction, Cow<'_, LineCounts>)> {
+    pub(crate) fn lines(&self, directions: &[Direction]) -> impl Iterator<Item = (Direction, Cow<'_, LineCounts>)> {
         let mut counter = None;
-        directions.into_iter().map(move |direction| {
+        directions.iter().map(move |&direction| {
             let index = Direction::ADJACENT.iter().position(|&adjacent| adjacent == direction.forwards());
             let slot = index.map(|index| &self.lines[index]);
             if let Some(counts) = slot.and_then(OnceLock::get) {

@@ -2,12 +2,13 @@
 
 use std::num::NonZeroU16;
 
+use radiomics_core::GeometryError;
 use serde::{Deserialize, Serialize};
 
-use crate::{Axis, Direction};
+use crate::{Axis, Direction, VoxelMaps};
 
-/// Why a texture setting is not valid.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+/// Why a texture setting or a request for maps is not valid.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message says what its variant and fields mean")]
 pub enum TextureError {
@@ -15,6 +16,16 @@ pub enum TextureError {
     Distances { distances: Vec<u32> },
     #[error("the direction is {step:?}; it must move, by at most {} voxels along each axis", Distances::MAX)]
     Direction { step: [i32; 3] },
+    #[error("the window's radius is {radius}; use 1 to {} voxels", VoxelMaps::MAX_RADIUS)]
+    Radius { radius: u32 },
+    #[error("some voxels to be mapped have no grey level; discretise a region of the same grid that holds them all")]
+    NotDiscretised,
+    #[error("`{tag}` is not a feature of this family; use one of its tags, such as `{example}`")]
+    UnknownTag { tag: String, example: &'static str },
+    #[error("the GLDZM cannot be mapped, because a window has no outline to measure distances to; map the GLSZM")]
+    DistanceZoneMap,
+    #[error(transparent)]
+    Geometry(#[from] GeometryError),
 }
 
 /// How texture matrices are counted. The default is IBSI's.

@@ -1,7 +1,7 @@
 //! A region's grey levels in the form that the kernels read.
 
 use fearless_simd::{prelude::*, u16x16, u32x16};
-use radiomics_core::{DiscretisedRegion, Region};
+use radiomics_core::{DiscretisedRegion, Span};
 
 use super::LANES;
 use super::layout::Layout;
@@ -19,7 +19,7 @@ pub(crate) struct Block {
     pub(super) histogram: Vec<u32>,
     /// A shade plus this is a level.
     pub(super) level_offset: u32,
-    pub(crate) region: Region,
+    pub(crate) voxel_count: usize,
 }
 
 /// Up to [`LANES`] consecutive voxels of a span. A kernel computes all the lanes and keeps the first `length`.
@@ -32,18 +32,33 @@ pub(super) struct Chunk {
 impl Block {
     /// A block in which steps of up to `reach` voxels can be taken.
     pub(crate) fn new(discretised: &DiscretisedRegion, reach: u32) -> Self {
-        let (region, mut levels) = (discretised.region(), discretised.levels());
-        let level_offset = levels.iter().copied().fold(u16::MAX, u16::min) - 1;
-        let histogram = histogram(levels, level_offset, discretised.highest_level());
-        let layout = Layout::new(region, reach as usize);
-        let mut shades = vec![0; layout.len()];
-        let mut chunks = Vec::with_capacity(levels.len() / LANES + region.spans().len());
-        for cells in region.spans().iter().map(|span| layout.cells(span)) {
+        let mut block = Self::empty(Layout::new(discretised.region(), reach as usize));
+        block.fill(discretised.region().spans(), discretised.levels());
+        block
+    }
+
+    pub(super) fn empty(layout: Layout) -> Self {
+        let shades = vec![0; layout.len()];
+        Self { layout, shades, chunks: Vec::new(), histogram: Vec::new(), level_offset: 0, voxel_count: 0 }
+    }
+
+    /// Puts at least one voxel in an empty block.
+    pub(super) fn fill(&mut self, spans: &[Span], mut levels: &[u16]) {
+        let (lowest, highest) =
+            levels.iter().fold((u16::MAX, 0), |(low, high), &level| (low.min(level), high.max(level)));
+        let level_offset = lowest - 1;
+        (self.level_offset, self.voxel_count) = (level_offset.into(), levels.len());
+        self.histogram = histogram(levels, level_offset, highest);
+        self.chunks.reserve(levels.len() / LANES + spans.len());
+        for cells in spans.iter().map(|span| self.layout.cells(span)) {
             let levels = levels.split_off(..cells.len()).unwrap_or_default();
-            shades[cells.clone()].iter_mut().zip(levels).for_each(|(shade, level)| *shade = level - level_offset);
-            chunks.extend(cells.clone().step_by(LANES).map(|at| Chunk { at, length: LANES.min(cells.end - at) }));
+            self.shades[cells.clone()].iter_mut().zip(levels).for_each(|(shade, level)| *shade = level - level_offset);
+            self.chunks.extend(cells.clone().step_by(LANES).map(|at| Chunk { at, length: LANES.min(cells.end - at) }));
         }
-        Self { layout, shades, chunks, histogram, level_offset: level_offset.into(), region: region.clone() }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.chunks.drain(..).for_each(|Chunk { at, .. }| self.shades[at..at + LANES].fill(0));
     }
 
     /// The offsets of those directions that fit in the box.

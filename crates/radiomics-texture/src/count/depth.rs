@@ -42,7 +42,7 @@ fn relax(depths: &mut [u16], neighbours: &[u16]) {
 }
 
 /// Whether every voxel of `inner` is in `outer`.
-fn holds(outer: &Region, inner: &Region) -> bool {
+pub(crate) fn holds(outer: &Region, inner: &Region) -> bool {
     let mut outer_spans = outer.spans().iter().peekable();
     let same_grid = outer.grid().size() == inner.grid().size();
     same_grid

@@ -14,15 +14,23 @@ use crate::Direction;
 #[derive(Debug)]
 pub(super) struct Layout {
     axes: [Stretches; 3],
-    size: [usize; 3],
-    strides: [usize; 3],
+    pub(super) size: [usize; 3],
+    pub(super) strides: [usize; 3],
     /// The cells before the box, and after it.
     lead: usize,
 }
 
 impl Layout {
     pub(super) fn new(region: &Region, reach: usize) -> Self {
-        let axes = from_fn(|axis| Stretches::new(region, axis, reach));
+        Self::of_axes(from_fn(|axis| Stretches::new(region, axis, reach)), reach)
+    }
+
+    /// The layout of a box that starts at the grid's first voxel.
+    pub(super) fn of_box(size: [usize; 3], reach: usize) -> Self {
+        Self::of_axes(size.map(|length| Stretches { starts: vec![(0, 0)], length }), reach)
+    }
+
+    fn of_axes(axes: [Stretches; 3], reach: usize) -> Self {
         let size: [usize; 3] = axes.each_ref().map(|stretches| stretches.length);
         // A step as long as the box is never taken, so a thin box needs a thin margin.
         let margin = size.map(|length| reach.min(length - 1));

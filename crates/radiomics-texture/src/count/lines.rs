@@ -6,7 +6,7 @@
 
 use fearless_simd::{Level, dispatch, prelude::*, u32x16};
 use fearless_simd_macros::simd;
-use radiomics_core::Region;
+use radiomics_core::Span;
 
 use super::LANES;
 use super::block::{Block, lanes, widen};
@@ -34,7 +34,7 @@ pub(crate) struct LineCounter<'a> {
 impl<'a> LineCounter<'a> {
     pub(crate) fn new(block: &'a Block, ordered: bool) -> Self {
         let shades = block.histogram.len();
-        let tally = Tally::new(shades, shades + block.layout.longest_side(), block.region.voxel_count());
+        let tally = Tally::new(shades, shades + block.layout.longest_side(), block.voxel_count);
         Self { block, ordered, tally, streaks: Vec::new() }
     }
 
@@ -154,15 +154,18 @@ impl Ring<'_> {
     }
 }
 
-/// Whether any line in an adjacent direction passes through two of the region's voxels, however far apart.
-pub(crate) fn has_line_of_two(region: &Region, direction: Direction) -> bool {
+/// Whether any line in an adjacent direction passes through two of the spans' voxels, however far apart.
+pub(crate) fn has_line_of_two(spans: &[Span], direction: Direction) -> bool {
     let step = direction.step().map(i64::from);
     let axis = step.iter().position(|&step| step != 0).unwrap_or_default();
-    if region.bounds().size().iter().zip(step).any(|(&size, step)| size == 1 && step != 0) {
+    let is_flat = |axis: usize| spans.iter().all(|span| span.start[axis] == spans[0].start[axis]);
+    if (1..3).any(|axis| step[axis] != 0 && is_flat(axis)) {
         return false;
     }
     // A line is known by where it crosses the plane at index 0 of an axis that it moves along.
     let crossing = |voxel: [usize; 3]| [0, 1, 2].map(|a| voxel[a] as i64 - voxel[axis] as i64 * step[axis] * step[a]);
     let mut lines = std::collections::HashSet::new();
-    !region.voxels().all(|voxel| lines.insert(crossing(voxel)))
+    let mut voxels =
+        spans.iter().flat_map(|&Span { start: [x, y, z], length }| (x..x + length).map(move |x| [x, y, z]));
+    !voxels.all(|voxel| lines.insert(crossing(voxel)))
 }

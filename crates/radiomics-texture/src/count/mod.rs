@@ -6,12 +6,14 @@ mod layout;
 mod lines;
 mod neighbours;
 mod tally;
+mod windows;
 mod zones;
 
 pub(crate) use block::Block;
-pub(crate) use depth::depths;
+pub(crate) use depth::{depths, holds};
 pub(crate) use lines::{LineCounter, LineCounts, has_line_of_two};
 pub(crate) use neighbours::{dependences, tones};
+pub(crate) use windows::{PairColumns, Windows};
 pub(crate) use zones::Zones;
 
 /// The number of voxels that a kernel takes at a time.

@@ -13,7 +13,7 @@ const GROUP: usize = 128;
 /// Voxels by level and by 1 + the number of neighbours, along and against `directions`, within `tolerance` of it.
 pub(crate) fn dependences(block: &Block, directions: &[Direction], tolerance: u16) -> Vec<Cell> {
     let offsets = block.offsets(directions);
-    let mut tally = Tally::new(block.histogram.len(), 2 * offsets.len() + 2, block.region.voxel_count());
+    let mut tally = Tally::new(block.histogram.len(), 2 * offsets.len() + 2, block.voxel_count);
     dispatch!(Level::new(), simd => count_dependences(simd, block, &offsets, tolerance, &mut tally));
     tally.drain(block.level_offset)
 }

@@ -54,7 +54,7 @@ pub(crate) struct Zones {
 impl Zones {
     /// The zones of a block, which stay within slices across `plane` if there is one.
     pub(crate) fn new(block: &Block, plane: Option<Axis>) -> Self {
-        let parts = Vec::with_capacity(block.region.voxel_count());
+        let parts = Vec::with_capacity(block.voxel_count);
         let mut zones = Self { parts, parents: Vec::new(), shades: Vec::new() };
         let offset = |direction: Direction| block.layout.offset(direction).filter(|_| direction.stays_across(plane));
         dispatch!(Level::new(), simd => zones.label(simd, block, Direction::ADJACENT.map(offset)));

@@ -4,23 +4,61 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 use fearless_simd_macros::simd;
+use radiomics_core::FeatureValue;
 
-use super::Cell;
+use super::glcm_summary::marginals;
 use super::lanczos::{add_scaled, dot, largest_eigenvalue};
+use super::{Cell, GlcmRules};
 use crate::distribution::Distribution;
 
 /// The columns that are multiplied at a time. Vectors are padded with zeros to a multiple of it.
 const BLOCK: usize = 8;
 
+/// The maximal correlation of a window's pairs, which may repeat and come in any order.
+pub(crate) fn maximal_correlation(pairs: &[Cell], rules: &GlcmRules) -> FeatureValue {
+    if falls_apart(pairs, rules.symmetric) {
+        return Ok(1.0);
+    }
+    maximal_correlation_given(pairs, &marginals(pairs, rules.symmetric), rules)
+}
+
+pub(super) fn maximal_correlation_given(
+    pairs: &[Cell],
+    marginals: &[Distribution; 2],
+    rules: &GlcmRules,
+) -> FeatureValue {
+    if marginals.iter().any(|levels| levels.entries().len() < 2) {
+        return rules.when_flat(f64::from(rules.flat_region));
+    }
+    Ok(second_singular_value(pairs, rules.symmetric, marginals, rules.epsilon()))
+}
+
+/// Whether the matrix is sure to consist of blocks that share no row or column, as those of a few pairs often do.
+///
+/// A pair's row then tells the block of its column, which is a perfect correlation.
+fn falls_apart(pairs: &[Cell], symmetric: bool) -> bool {
+    // Levels that share a bit can only make blocks seem joined.
+    let bits = |pair: &Cell| (1_u64 << (pair.row % 64), 1_u64 << (pair.column % 64));
+    let Some((mut rows, mut columns)) = pairs.first().map(bits) else { return false };
+    loop {
+        let (before, mut all_joined) = ((rows, columns), true);
+        for (row, column) in pairs.iter().map(bits) {
+            for (row, column) in [(row, column), (column, row)].into_iter().take(1 + usize::from(symmetric)) {
+                let joined = (rows & row) | (columns & column) != 0;
+                (rows, columns) = (rows | (row * u64::from(joined)), columns | (column * u64::from(joined)));
+                all_joined &= joined;
+            }
+        }
+        if all_joined || before == (rows, columns) {
+            return !all_joined;
+        }
+    }
+}
+
 /// The second singular value of `B = pᵢⱼ / √(pᵢ pⱼ + epsilon)`, which has at least two rows and columns.
 ///
 /// The first is 1, with `√pⱼ` as its right vector, so the second is the largest once that vector is projected out.
-pub(super) fn second_singular_value(
-    pairs: &[Cell],
-    symmetric: bool,
-    marginals: &[Distribution; 2],
-    epsilon: f64,
-) -> f64 {
+fn second_singular_value(pairs: &[Cell], symmetric: bool, marginals: &[Distribution; 2], epsilon: f64) -> f64 {
     let [rows, columns] = marginals.each_ref().map(Side::new);
     let total = marginals[0].total();
     let entry = |pair: &Cell| {

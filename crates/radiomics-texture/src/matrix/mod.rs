@@ -1,6 +1,7 @@
 //! The texture matrices and the formulas of their features.
 
 mod glcm;
+mod glcm_summary;
 mod lanczos;
 mod maximal_correlation;
 mod ngtdm;
@@ -8,7 +9,8 @@ mod size;
 mod size_features;
 
 pub use glcm::Glcm;
-pub(crate) use glcm::GlcmRules;
+pub(crate) use glcm_summary::{GlcmRules, Spread, Summary};
+pub(crate) use maximal_correlation::maximal_correlation;
 pub use ngtdm::{Ngtdm, Tone};
 pub use size::{Gldzm, Glrlm, Glszm, Glzlm, Ngldm, SizeMatrix, kind};
 

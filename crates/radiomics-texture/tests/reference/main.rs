@@ -8,6 +8,7 @@ mod naive;
 mod phantom;
 mod pyradiomics;
 mod twins;
+mod voxel_maps;
 
 use ndarray::Array3;
 use radiomics_core::{DiscretisedRegion, Grid, Region};

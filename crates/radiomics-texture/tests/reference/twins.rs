@@ -34,7 +34,7 @@ fn by_cell(cells: &[Cell]) -> Matrix {
     cells.iter().map(|cell| ((cell.row, cell.column), cell.count)).collect()
 }
 
-fn settings() -> impl Strategy<Value = TextureSettings> {
+pub(crate) fn settings() -> impl Strategy<Value = TextureSettings> {
     let axes = prop::sample::select(vec![Axis::X, Axis::Y, Axis::Z]);
     let distances = prop::sample::select(vec![vec![1], vec![1], vec![2], vec![1, 3]]);
     let tolerances = prop::sample::select(vec![0, 1, 6000, u16::MAX]);

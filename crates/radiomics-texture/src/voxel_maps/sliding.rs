@@ -1,0 +1,119 @@
+//! Co-occurrence maps from windows that slide along x, one direction after another.
+
+use std::array::from_fn;
+
+use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd_macros::simd;
+
+use super::pair_window::{PairWindow, Tables};
+use crate::Glcm;
+use crate::count::{PairColumns, Windows};
+use crate::matrix::maximal_correlation;
+use crate::plan::Plan;
+
+const FEATURES: usize = Glcm::FEATURES.len();
+
+/// What the workers that map co-occurrence features share.
+pub(super) struct SlidingGlcm<'a> {
+    windows: &'a Windows,
+    directions: Vec<PairColumns>,
+    tables: Tables,
+    /// For each map, its feature's position in [`Glcm::FEATURES`].
+    maps: Vec<usize>,
+    /// Which features are wanted, apart from the maximal correlation.
+    wanted: [bool; FEATURES],
+    wants_maximal_correlation: bool,
+}
+
+impl<'a> SlidingGlcm<'a> {
+    /// `None` if the directions are merged, or the windows hold too many pairs or levels for exact running sums.
+    pub(super) fn new(windows: &'a Windows, plan: &Plan, maps: &[usize]) -> Option<Self> {
+        let directions: Vec<PairColumns> =
+            plan.pair_directions.iter().filter_map(|&direction| windows.pair_columns(direction)).collect();
+        let capacity = directions.iter().map(|columns| columns.starts.len() * columns.width).max()?;
+        let tables = Tables::new(windows, plan.rules, capacity).filter(|_| !plan.merges)?;
+        let wanted = from_fn(|feature| feature != Glcm::MAXIMAL_CORRELATION && maps.contains(&feature));
+        let wants_maximal_correlation = maps.contains(&Glcm::MAXIMAL_CORRELATION);
+        Some(Self { windows, directions, tables, maps: maps.to_vec(), wanted, wants_maximal_correlation })
+    }
+
+    pub(super) fn worker(&self) -> Worker<'_> {
+        Worker { shared: self, window: PairWindow::new(&self.tables), voxels: Vec::new() }
+    }
+}
+
+/// One thread's buffers.
+pub(super) struct Worker<'a> {
+    shared: &'a SlidingGlcm<'a>,
+    window: PairWindow<'a>,
+    voxels: Vec<Totals>,
+}
+
+/// A voxel's features, added up over directions.
+#[derive(Clone, Copy, Default)]
+struct Totals {
+    sums: [f64; FEATURES],
+    /// The directions that have pairs.
+    directions: u32,
+    /// How many of those leave each feature undefined.
+    undefined: [u32; FEATURES],
+}
+
+impl Worker<'_> {
+    /// Writes the values of consecutive voxels from the position `first` on, voxel by voxel.
+    pub(super) fn map(&mut self, first: usize, values: &mut [f64]) {
+        let maps = &self.shared.maps;
+        self.voxels.clear();
+        self.voxels.resize(values.len() / maps.len(), Totals::default());
+        for columns in &self.shared.directions {
+            dispatch!(Level::new(), simd => self.slide(simd, self.shared.windows.corner(first), columns));
+        }
+        for (values, totals) in values.chunks_exact_mut(maps.len()).zip(&self.voxels) {
+            for (value, &feature) in values.iter_mut().zip(maps) {
+                *value = totals.sums[feature] / f64::from(totals.directions - totals.undefined[feature]);
+            }
+        }
+    }
+
+    #[simd]
+    fn slide<S: Simd>(&mut self, simd: S, corner: usize, columns: &PairColumns) {
+        let (shared, window) = (self.shared, &mut self.window);
+        window.gather(&shared.windows.shades()[corner..], columns, self.voxels.len() + columns.width - 1);
+        for (first, totals) in self.voxels.iter_mut().enumerate() {
+            window.move_to(first..first + columns.width);
+            if let Some(summary) = window.summary(simd) {
+                totals.directions += 1;
+                totals.add_each(&Glcm::from_summary(summary, shared.tables.rules), &shared.wanted);
+                if shared.wants_maximal_correlation {
+                    totals
+                        .add(Glcm::MAXIMAL_CORRELATION, maximal_correlation(window.cells(), &shared.tables.rules).ok());
+                }
+            }
+        }
+        window.empty();
+    }
+}
+
+impl Totals {
+    #[inline(always)]
+    fn add(&mut self, feature: usize, value: Option<f64>) {
+        match value {
+            Some(value) => self.sums[feature] += value,
+            None => self.undefined[feature] += 1,
+        }
+    }
+
+    #[inline(always)]
+    fn add_each(&mut self, glcm: &Glcm, wanted: &[bool; FEATURES]) {
+        // With constant positions the formulas are inlined, which calls through the table would cost several times.
+        macro_rules! add {
+            ($($feature:literal)*) => {
+                let _: [usize; FEATURES] = [$($feature),*];
+                $(if $feature != Glcm::MAXIMAL_CORRELATION && wanted[$feature] {
+                    self.add($feature, (const { Glcm::FEATURES[$feature].compute })(glcm).ok());
+                })*
+            };
+        }
+        add!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27);
+    }
+}

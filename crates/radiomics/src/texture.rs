@@ -4,6 +4,8 @@
 //! under an [`Aggregation`], or for the matrices themselves. [`TextureSettings`] holds the distances, the symmetry and
 //! the choice between IBSI's rules and pyradiomics's.
 //!
+//! [`VoxelMaps`] computes the same features in a window around each voxel, and [`Nid`] is IBEX's form of the NGTDM.
+//!
 //! ```
 //! use radiomics::ndarray::Array3;
 //! use radiomics::texture::{Aggregation, Direction, Family, Texture, TextureSettings};
@@ -25,5 +27,5 @@
 
 pub use radiomics_texture::{
     Aggregation, Axis, Cell, Convention, Direction, Distances, Family, Glcm, Gldzm, Glrlm, Glszm, Glzlm, Ngldm, Ngtdm,
-    SizeMatrix, Texture, TextureError, TextureSettings, Tone, Weighting, kind,
+    Nid, NidSettings, SizeMatrix, Texture, TextureError, TextureSettings, Tone, VoxelMaps, Weighting, kind,
 };

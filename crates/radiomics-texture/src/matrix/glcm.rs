@@ -58,6 +58,8 @@ impl Glcm {
         Feature::other("cm_mcc", "Maximal correlation coefficient", Unit::None, Self::maximal_correlation),
         Feature::other("cm_sum_var_ibex", "Sum variance about the sum entropy", Unit::None,
             |m| Ok(m.sum_variance_about_entropy())),
+        Feature::other("cm_var_ibex", "Variance as IBEX defines it", Unit::None, |m| Ok(m.cluster_tendency())),
+        Feature::other("cm_joint_entr_log10", "Joint entropy to base 10", Unit::None, |m| Ok(m.joint_entropy_log10())),
         Feature::other("cm_energy_sqrt", "Root of the angular second moment", Unit::None, |m| Ok(m.root_energy())),
     ];
 
@@ -241,6 +243,11 @@ impl Glcm {
     /// IBEX's sum variance: `E[(i + j − H(i + j))²]`, which follows a misprint in Haralick's paper.
     pub fn sum_variance_about_entropy(&self) -> f64 {
         self.sum_variance() + (self.sum_average() - self.sum_entropy()).powi(2)
+    }
+
+    /// LIFEx's entropy: `−Σ p log₁₀ p`.
+    pub fn joint_entropy_log10(&self) -> f64 {
+        self.joint_entropy() * std::f64::consts::LOG10_2
     }
 
     /// scikit-image's energy: `√(Σ p²)`.

@@ -127,10 +127,12 @@ impl Ngtdm {
     pub(crate) fn imbalance(&self) -> f64 {
         // Whole products are equal when they should be. pyradiomics's are rounded, and it divides by their difference.
         let scale = if self.convention == Convention::Pyradiomics { self.voxel_count } else { 1.0 };
-        let mut products: Vec<f64> = self.tones.iter().map(|tone| tone.level * (f64::from(tone.count) / scale)).collect();
+        let mut products: Vec<f64> =
+            self.tones.iter().map(|tone| tone.level * (f64::from(tone.count) / scale)).collect();
         products.sort_unstable_by(f64::total_cmp);
         let gaps = products.windows(2).zip(1..).map(|(pair, below)| (pair[1] - pair[0], below, products.len() - below));
-        2.0 * gaps.map(|(gap, below, above)| gap * below as f64 * above as f64).sum::<f64>() * (scale / self.voxel_count)
+        2.0 * gaps.map(|(gap, below, above)| gap * below as f64 * above as f64).sum::<f64>()
+            * (scale / self.voxel_count)
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod collage;
 mod extremes;
+mod ibex;
 mod naive;
 mod phantom;
 mod pyradiomics;

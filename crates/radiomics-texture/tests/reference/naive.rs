@@ -139,7 +139,8 @@ pub(crate) fn glcm_features(matrix: &Matrix, ng: f64) -> Vec<f64> {
         if_both_vary(covariance / (p.moment(2, ROW) * p.moment(2, COLUMN)).sqrt()),
         p.mean(|i, j| i * j), p.moment(2, SUM), p.moment(3, SUM), p.moment(4, SUM),
         if_one_varies(-information / p.entropy(ROW).max(p.entropy(COLUMN))), (1.0 - (-2.0 * information).exp()).sqrt(),
-        mcc, p.mean(|i, j| (i + j - sum_entropy).powi(2)), p.energy(CELL).sqrt(),
+        mcc, p.mean(|i, j| (i + j - sum_entropy).powi(2)), p.moment(2, SUM),
+        p.0.iter().map(|cell| -cell.2 * cell.2.log10()).sum(), p.energy(CELL).sqrt(),
     ]
 }
 

@@ -23,6 +23,10 @@ impl Stopwatch {
         result
     }
 
+    pub(crate) fn elapsed(&self) -> Duration {
+        self.0.get()
+    }
+
     pub(crate) fn add(&self, spent: Duration) {
         self.0.set(self.0.get() + spent);
     }
@@ -30,7 +34,8 @@ impl Stopwatch {
 
 impl fmt::Display for Timings {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [read, compute, write] = [&self.read, &self.compute, &self.write].map(|stage| stage.0.get().as_secs_f64());
+        let [read, compute, write] =
+            [&self.read, &self.compute, &self.write].map(|stage| stage.elapsed().as_secs_f64());
         write!(formatter, r#"{{"read_s": {read:.6}, "compute_s": {compute:.6}, "write_s": {write:.6}}}"#)
     }
 }

@@ -80,6 +80,22 @@ impl Extractor {
     /// # Errors
     /// Names the file that cannot be read, or the mask that does not fit the scan.
     pub fn read(&self, case: &Case) -> Result<LoadedCase, ExtractError> {
+        self.read_box(case, |file, regions| self.bounds_to_read(file, regions))
+    }
+
+    /// Reads a case's regions and all of its scan.
+    ///
+    /// # Errors
+    /// As [`Self::read`].
+    pub fn read_whole(&self, case: &Case) -> Result<LoadedCase, ExtractError> {
+        self.read_box(case, |file, _| file.grid().bounds())
+    }
+
+    fn read_box(
+        &self,
+        case: &Case,
+        bounds: impl FnOnce(&ImageFile, &[NamedRegion]) -> Bounds,
+    ) -> Result<LoadedCase, ExtractError> {
         let settings = self.settings();
         if let Some((column, _)) =
             [("image", &case.image), ("mask", &case.mask)].iter().find(|(_, path)| path.as_os_str().is_empty())
@@ -102,7 +118,7 @@ impl Extractor {
         let exclusions =
             case.exclude.as_ref().map(|path| read_regions(path, &file, &MaskOptions::default())).transpose()?;
         let excluded = exclusions.into_iter().flat_map(Mask::into_regions).filter_map(|named| named.region).collect();
-        let image = file.read_part(self.bounds_to_read(&file, &regions))?;
+        let image = file.read_part(bounds(&file, &regions))?;
         Ok(LoadedCase { image, regions, excluded, warnings, labels })
     }
 

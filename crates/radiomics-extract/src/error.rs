@@ -2,6 +2,8 @@ use radiomics_core::GeometryError;
 use radiomics_io::{ReadError, ReadWarning};
 use radiomics_preprocess::PreprocessError;
 use radiomics_preprocess::filter::FilterError;
+use radiomics_texture::TextureError;
+use radiomics_texture::maps::MapError;
 
 /// Why a case or one of its regions has no features. Faults of the settings are a [`SettingsError`](crate::SettingsError).
 #[derive(Debug, thiserror::Error)]
@@ -16,6 +18,10 @@ pub enum ExtractError {
     Preprocess(#[from] PreprocessError),
     #[error(transparent)]
     Filter(#[from] FilterError),
+    #[error(transparent)]
+    Texture(#[from] TextureError),
+    #[error(transparent)]
+    Map(#[from] MapError),
     #[error("the case names no {column} file")]
     NoFile { column: &'static str },
     #[error("{image}: {source}")]

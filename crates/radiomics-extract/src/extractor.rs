@@ -1,17 +1,15 @@
 use std::sync::Arc;
 
 use radiomics_core::{FeatureValue, Image, Patch, Region, Undefined};
-use radiomics_preprocess::Precision;
+
 use radiomics_preprocess::filter::{Filter, FilterError};
 use rayon::prelude::*;
 
 use crate::diagnostics::ScanDiagnostics;
 use crate::measure::{self, Measured, Sample};
 use crate::plan::{ImagePlan, Plan};
-use crate::prepare::{Part, Prepared, Scan};
-use crate::{ExtractError, Features, Settings, SettingsError, Warning};
-
-const EMPTY_RING: &str = "the ring holds no voxel";
+use crate::prepare::{EMPTY_RING, Part, Prepared, Scan};
+use crate::{ExtractError, Features, Settings, SettingsError, Warning, maps};
 
 /// Checked [`Settings`], ready for any number of regions, cases or cohorts.
 ///
@@ -76,10 +74,13 @@ impl Extractor {
         );
         let responses: Vec<Vec<Measured>> = images?.into_iter().flatten().collect();
 
+        let maps = in_order(self.settings.maps.par_iter().map(|family| maps::summaries(family, &prepared)))?;
+
         let mut values = Vec::with_capacity(self.columns.len());
         for (part, shape) in shapes?.into_iter().enumerate() {
             values.extend(shape);
             values.extend(responses.iter().flat_map(|response| &response[part].values));
+            values.extend(maps.iter().flat_map(|family| &family[part]));
         }
         let diagnostics = diagnostics.of_region(&self.settings, scan.image, region, &prepared)?;
         let mut warnings = prepared.warnings;
@@ -103,9 +104,13 @@ impl Extractor {
         parts: &[Option<&Part>],
     ) -> Result<Vec<Vec<Measured>>, ExtractError> {
         let undefined = |reason| parts.iter().map(|_| Measured::undefined(image, reason)).collect();
-        let measure = |patch: &Patch, prefix: &String, precision: Precision| {
+        let precision = self.bin_context(prepared, image).precision;
+        let measure = |patch: &Patch, prefix: &String| {
             in_order(parts.par_iter().enumerate().map(|(index, part)| {
                 let Some(part) = part else { return Ok(Measured::undefined(image, EMPTY_RING)) };
+                let Some(part) = &part.as_filtered_by(image.filter.as_ref()) else {
+                    return Ok(Measured::undefined(image, "the region is all edge, which IBEX's LoG leaves out"));
+                };
                 let range = self.settings.resegment.range.filter(|_| index == 0 && image.filter.is_none());
                 Sample { patch, part, range, precision }.measure(image).map_err(|source| match image.filter {
                     Some(_) => ExtractError::InImage { image: prefix.clone(), source },
@@ -114,9 +119,9 @@ impl Extractor {
             }))
         };
         let Some(filter) = image.filter.as_ref().filter(|_| image.width() > 0) else {
-            return image.prefixes.iter().map(|prefix| measure(&prepared.patch, prefix, prepared.precision)).collect();
+            return image.prefixes.iter().map(|prefix| measure(&prepared.patch, prefix)).collect();
         };
-        let precision = self.settings.precision(prepared.voxel_type());
+
         let wanted = image.wanted_bounds(prepared.patch.grid(), prepared.measured_bounds());
         match filter.responses(prepared.source(), wanted) {
             Err(FilterError::ImageTooSmall { .. }) => {
@@ -124,7 +129,7 @@ impl Extractor {
             }
             responses => {
                 let responses = responses?.into_par_iter().zip(&image.prefixes);
-                in_order(responses.map(|(response, prefix)| measure(&response.compute()?, prefix, precision)))
+                in_order(responses.map(|(response, prefix)| measure(&response.compute()?, prefix)))
             }
         }
     }

@@ -4,7 +4,7 @@
 //! [`Extractor`] checks them once and then takes each region through the same steps:
 //!
 //! ```text
-//! z-score → resample → re-segment → rings → filter → discretise → families
+//! z-score → resample → re-segment → rings → filter → discretise → families and maps
 //! ```
 
 mod case;
@@ -14,6 +14,7 @@ mod diagnostics;
 mod error;
 mod extractor;
 mod features;
+mod maps;
 mod measure;
 mod plan;
 mod prepare;
@@ -25,4 +26,8 @@ pub use cohort::{Cohort, CohortError, CohortFeatures, CohortRun, Notice, Progres
 pub use error::{ExtractError, Warning};
 pub use extractor::Extractor;
 pub use features::Features;
-pub use settings::{FormatVersion, ImageSettings, Override, Preset, RegionRules, Settings, SettingsError, ShapeRegion};
+pub use maps::Map;
+pub use settings::{
+    Conversion, FormatVersion, ImageSettings, Override, Preset, RegionRules, Settings, SettingsError, ShapeRegion,
+    SquarePatch, VoxelWindow,
+};

@@ -5,7 +5,7 @@ use radiomics_features::{
     IbexShape, IntensityHistogram, IntensityVolumeHistogram, LocalIntensity, Morphology, Shape2d, Statistics,
 };
 use radiomics_preprocess::{BinContext, IntensityRange, Precision, PreprocessError};
-use radiomics_texture::{Aggregation, Axis, Texture};
+use radiomics_texture::{Aggregation, Axis, Nid, Texture};
 
 use crate::plan::{Batch, ImagePlan, Matrices};
 use crate::prepare::Part;
@@ -112,6 +112,10 @@ impl Sample<'_> {
                     Matrices::Aggregated(aggregation) => texture.features(family, aggregation, tags),
                     Matrices::Along(direction) => texture.features_along(family, &[direction], tags),
                 }),
+                Family::Nid => {
+                    let nid = plan.nid.map(|settings| Nid::new(self.patch, &self.part.kept, &settings)).transpose()?;
+                    nid.map(|nid| evaluate(Nid::FEATURES, tags, &nid))
+                }
                 _ => Some(evaluate(Statistics::FEATURES, tags, &statistics)),
             };
             values.extend(batch.into_iter().flatten());

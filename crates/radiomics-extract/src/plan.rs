@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use radiomics_features::{IvhLadder, StatisticsSettings};
 use radiomics_preprocess::Discretisation;
 use radiomics_preprocess::filter::Filter;
-use radiomics_texture::{Aggregation, Direction, Family as TextureFamily, TextureSettings};
+use radiomics_texture::{Aggregation, Direction, Family as TextureFamily, NidSettings, TextureSettings};
 
 use crate::catalogue::Name;
-use crate::{Family, ImageSettings, Naming, Settings, SettingsError};
+use crate::{Family, ImageSettings, Naming, Settings, SettingsError, maps};
 
-/// Columns run through the region and then its rings; for each, through shape and then every image.
+/// Columns run through the region and then its rings; for each, through shape, every image and then the maps.
 #[derive(Debug, Clone)]
 pub(crate) struct Plan {
     pub(crate) shape: Vec<Batch>,
@@ -28,6 +28,7 @@ pub(crate) struct ImagePlan {
     pub(crate) ivh: IvhLadder,
     pub(crate) discretise: Discretisation,
     pub(crate) texture: TextureSettings,
+    pub(crate) nid: Option<NidSettings>,
 }
 
 /// Neighbouring columns that one call to a family fills.
@@ -39,7 +40,7 @@ pub(crate) struct Batch {
     pub(crate) columns: Vec<String>,
 }
 
-/// The matrices behind a texture feature. Other families pay it no heed.
+/// The matrices behind a texture feature.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Matrices {
     Aggregated(Aggregation),
@@ -48,6 +49,11 @@ pub(crate) enum Matrices {
 
 impl Plan {
     pub(crate) fn new(settings: &Settings) -> Result<Self, SettingsError> {
+        settings
+            .maps
+            .iter()
+            .try_for_each(|family| family.check())
+            .map_err(|error| SettingsError::invalid("maps", error))?;
         let mut shape = settings.naming.select(&settings.features)?;
         shape.retain(|name| name.family.is_shape());
         let images = settings.images.iter().map(|image| ImagePlan::new(image, settings)).collect::<Result<_, _>>()?;
@@ -64,6 +70,7 @@ impl Plan {
                 let names = batches.iter().flat_map(|batch| &batch.columns);
                 columns.extend(names.map(|name| joined(&[&region, image, name])));
             }
+            columns.extend(settings.maps.iter().flat_map(maps::columns).map(|name| joined(&[&region, &name])));
         }
         let mut seen = HashSet::with_capacity(columns.len());
         match columns.iter().find(|name| !seen.insert(*name)) {
@@ -81,12 +88,21 @@ impl ImagePlan {
             return Err(SettingsError::invalid("images.features", "shape belongs in the top-level `features`"));
         }
         names.retain(|name| !name.family.is_shape());
+        let nid = own.nid.or(shared.nid);
+        if nid.is_none() && names.iter().any(|name| name.family == Family::Nid) {
+            return Err(SettingsError::invalid("nid", "the NID features need it"));
+        }
         let texture = own.texture.as_ref().unwrap_or(&shared.texture).clone();
         let aggregations = own.aggregations.as_ref().unwrap_or(&shared.aggregations);
         let mut batches = Vec::new();
         for names in by_family(&names) {
             let Family::Texture(family) = names[0].family else {
-                batches.push(Batch::plain(names));
+                // Only a voxel map of these depends on the aggregation, for the form of its window.
+                batches.push(Batch::new(
+                    names,
+                    Matrices::Aggregated(aggregations.first().copied().unwrap_or_default()),
+                    "",
+                ));
                 continue;
             };
             let mut variants = aggregated(family, aggregations, shared.naming);
@@ -104,6 +120,7 @@ impl ImagePlan {
             ivh: own.ivh.unwrap_or(shared.ivh),
             discretise: own.discretise.unwrap_or(shared.discretise),
             texture,
+            nid,
         })
     }
 

@@ -3,12 +3,14 @@
 use radiomics_core::{Bounds, Grid, Image, Patch, Region, VoxelType};
 use radiomics_features::LocalIntensity;
 use radiomics_io::place_region;
-use radiomics_preprocess::filter::{Source, largest_magnitude};
+use radiomics_preprocess::filter::{Filter, Source, largest_magnitude};
 use radiomics_preprocess::{Interpolation, Precision, Resampler, Rounding, Standardiser, ZScoreScope};
 use radiomics_texture::Convention;
 
 use crate::plan::ImagePlan;
-use crate::{ExtractError, Extractor, Family, RegionRules, Settings, ShapeRegion, Warning};
+use crate::{Conversion, ExtractError, Extractor, Family, RegionRules, Settings, ShapeRegion, SquarePatch, Warning};
+
+pub(crate) const EMPTY_RING: &str = "the ring holds no voxel";
 
 /// An image with what all of its regions share.
 pub(crate) struct Scan<'a> {
@@ -37,7 +39,9 @@ impl<'a> Scan<'a> {
 pub(crate) struct Layout {
     pub(crate) resampler: Resampler,
     /// The region on that grid.
-    pub(crate) outline: Region,
+    outline: Region,
+    /// The voxels whose intensities are taken: the outline, or the square around it.
+    sampled: Region,
     pub(crate) bounds: Bounds,
 }
 
@@ -56,18 +60,23 @@ impl Layout {
             (None, None) => unchanged(Resampler::onto(*image_grid)),
         };
         let outline = resampler.region(region)?;
+        let outline = if settings.patch.is_some() { SquarePatch::slice_of(&outline)? } else { outline };
         settings.region.check(&outline)?;
 
         let grid = resampler.grid();
-        let measured = settings.rings.as_ref().map_or(outline.bounds(), |rings| rings.bounds(&outline));
-        let mut bounds = measured;
+        let sampled = settings.patch.map_or_else(|| Ok(outline.clone()), |patch| patch.around(&outline))?;
+        let measured =
+            settings.rings.iter().fold(sampled.bounds(), |bounds, rings| bounds.union(rings.bounds(&outline)));
+        let windows = settings.voxel_window.unwrap_or_default().reach(sampled.bounds(), grid.bounds());
+        let mut bounds =
+            settings.maps.iter().fold(measured, |all, maps| all.union(measured.grown(maps.margin(), grid.bounds())));
         for image in &extractor.plan.images {
-            let wanted = image.wanted_bounds(grid, measured);
+            let wanted = image.wanted_bounds(grid, measured).union(windows);
             let input = image.filter.as_ref().map(|filter| filter.input_bounds(grid, grid.bounds(), wanted));
             // A filter that cannot take this image needs none of it, and says so when it is applied.
             bounds = bounds.union(input.and_then(Result::ok).unwrap_or(wanted));
         }
-        Ok(Self { resampler, outline, bounds })
+        Ok(Self { resampler, outline, sampled, bounds })
     }
 }
 
@@ -84,23 +93,30 @@ pub(crate) struct Intensities<'a> {
     image: &'a Image,
     scores: Option<Standardiser>,
     resampler: Resampler,
+    conversion: Option<Conversion>,
 }
 
 impl Intensities<'_> {
     pub(crate) fn patch(&self, bounds: Bounds) -> Result<Patch, ExtractError> {
-        Ok(match &self.scores {
+        let patch = match &self.scores {
             Some(scores) => self.resampler.z_scored_patch(self.image, scores, bounds)?,
             None => self.resampler.patch(self.image, bounds)?,
+        };
+        Ok(match self.conversion {
+            Some(conversion) => conversion.apply(patch, self.image.voxel_type())?,
+            None => patch,
         })
     }
 
     /// The number type that pyradiomics and IBEX would hold them in.
     fn voxel_type(&self) -> VoxelType {
-        if self.scores.is_some() { VoxelType::F64 } else { Resampler::stored_type(self.image) }
+        let unconverted = if self.scores.is_some() { VoxelType::F64 } else { Resampler::stored_type(self.image) };
+        self.conversion.map_or(unconverted, Conversion::voxel_type)
     }
 }
 
 /// The tumour or one of its rings.
+#[derive(Clone)]
 pub(crate) struct Part {
     /// The voxels that have the shape: IBSI's morphological mask.
     pub(crate) outline: Region,
@@ -108,9 +124,24 @@ pub(crate) struct Part {
     pub(crate) kept: Region,
 }
 
+impl Part {
+    /// IBEX's LoG fills in what lies outside the region, so only pixels with all eight neighbours inside it count.
+    pub(crate) fn as_filtered_by(&self, filter: Option<&Filter>) -> Option<Self> {
+        let Some(Filter::IbexLog(_)) = filter else { return Some(self.clone()) };
+        let bounds = self.kept.bounds();
+        let (mask, [x0, y0, z0]) = (self.kept.mask(bounds), bounds.start());
+        let is_inner = |[x, y, z]: [usize; 3]| {
+            let index = |dy: usize, dx: usize| [z - z0, (y - y0 + dy).wrapping_sub(1), (x - x0 + dx).wrapping_sub(1)];
+            (0..3).all(|dy| (0..3).all(|dx| mask.get(index(dy, dx)) == Some(&true)))
+        };
+        let kept = self.kept.retained(&self.kept.voxels().map(is_inner).collect::<Vec<_>>()).ok()?;
+        Some(Self { outline: self.outline.clone(), kept })
+    }
+}
+
 /// A region that is ready to be measured.
 pub(crate) struct Prepared<'a> {
-    intensities: Intensities<'a>,
+    pub(crate) intensities: Intensities<'a>,
     /// The unfiltered intensities that any feature depends on.
     pub(crate) patch: Patch,
     /// The region as resampled, before re-segmentation.
@@ -118,7 +149,7 @@ pub(crate) struct Prepared<'a> {
     pub(crate) tumour: Part,
     /// Each ring, unless it is empty.
     pub(crate) rings: Vec<Option<Part>>,
-    pub(crate) precision: Precision,
+
     largest_magnitude: Option<f64>,
     pub(crate) warnings: Vec<Warning>,
 }
@@ -126,16 +157,16 @@ pub(crate) struct Prepared<'a> {
 impl<'a> Prepared<'a> {
     pub(crate) fn new(extractor: &Extractor, scan: &Scan<'a>, region: &Region) -> Result<Self, ExtractError> {
         let (settings, image) = (extractor.settings(), scan.image);
-        let Layout { resampler, outline, bounds } = Layout::new(extractor, image.grid(), region)?;
+        let Layout { resampler, outline, sampled, bounds } = Layout::new(extractor, image.grid(), region)?;
         let scores = match (scan.scores, settings.z_score) {
             (None, Some(z_score)) => Some(z_score.measure(image, &Resampler::onto(*image.grid()).region(region)?)?),
             (scores, _) => scores,
         };
-        let intensities = Intensities { image, scores, resampler };
+        let intensities = Intensities { image, scores, resampler, conversion: settings.convert };
         let patch = intensities.patch(bounds)?;
         let precision = settings.precision(intensities.voxel_type());
 
-        let kept = settings.resegment.apply(&patch, &outline, precision)?;
+        let kept = settings.resegment.apply(&patch, &sampled, precision)?;
         settings.region.check(&kept)?;
         let mut prepared = Self {
             tumour: Part { outline: settings.region.shape.of(&outline, &kept)?, kept },
@@ -143,7 +174,6 @@ impl<'a> Prepared<'a> {
             intensities,
             patch,
             rings: Vec::new(),
-            precision,
             largest_magnitude: None,
             warnings: Vec::new(),
         };

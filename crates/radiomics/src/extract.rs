@@ -15,7 +15,7 @@
 //! ```
 
 pub use radiomics_extract::{
-    Case, CatalogueEntry, Cohort, CohortError, CohortFeatures, CohortRun, ExtractError, Extractor, Family, Features,
-    FormatVersion, ImageSettings, LoadedCase, Naming, Notice, Override, Preset, Progress, RegionRules, Settings,
-    SettingsError, ShapeRegion, Shard, Warning, catalogue, is_feature_column,
+    Case, CatalogueEntry, Cohort, CohortError, CohortFeatures, CohortRun, Conversion, ExtractError, Extractor, Family,
+    Features, FormatVersion, ImageSettings, LoadedCase, Map, Naming, Notice, Override, Preset, Progress, RegionRules,
+    Settings, SettingsError, ShapeRegion, Shard, SquarePatch, VoxelWindow, Warning, catalogue, is_feature_column,
 };

@@ -4,7 +4,7 @@ use radiomics_core::{Feature, FeatureInfo};
 use radiomics_features::{
     IbexShape, IntensityHistogram, IntensityVolumeHistogram, LocalIntensity, Morphology, Shape2d, Statistics,
 };
-use radiomics_texture::Family as TextureFamily;
+use radiomics_texture::{Family as TextureFamily, Nid};
 
 /// A group of features that share their work, and the first word of their tags.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,6 +26,8 @@ pub enum Family {
     VolumeHistogram,
     /// `cm`, `rlm`, `szm`, `dzm`, `ngt` and `ngl`: a texture matrix.
     Texture(TextureFamily),
+    /// `nid`: IBEX's neighbourhood intensity difference.
+    Nid,
 }
 
 impl Family {
@@ -44,7 +46,7 @@ impl Family {
             (Self::VolumeHistogram, infos(IntensityVolumeHistogram::FEATURES)),
         ];
         let textures = TextureFamily::ALL.map(|family| (Self::Texture(family), family.features()));
-        let families = families.into_iter().chain(textures);
+        let families = families.into_iter().chain(textures).chain([(Self::Nid, infos(Nid::FEATURES))]);
         families.flat_map(|(family, features)| features.into_iter().map(move |info| (family, info)))
     }
 
@@ -68,6 +70,7 @@ impl fmt::Display for Family {
             Self::Statistics => "statistics",
             Self::Histogram => "histogram",
             Self::VolumeHistogram => "intensity-volume histogram",
+            Self::Nid => "NID",
             Self::Texture(family) => return formatter.pad(&format!("{family:?}").to_uppercase()),
         })
     }

@@ -10,10 +10,22 @@ use std::sync::LazyLock;
 
 use radiomics_core::FeatureInfo;
 use radiomics_texture::Aggregation;
+use radiomics_texture::maps::Statistic;
 
 pub use self::family::Family;
 pub(crate) use self::naming::Name;
 pub use self::naming::Naming;
+
+/// Columns of pyradiomics 1 and 2, which published tables still have.
+const FORMER_NAMES: [&str; 7] = [
+    "shape_Volume",
+    "shape_LeastAxis",
+    "shape_MajorAxis",
+    "shape_MinorAxis",
+    "glcm_Dissimilarity",
+    "glcm_Homogeneity1",
+    "glcm_Homogeneity2",
+];
 
 /// A feature with its family and the names that other tools give it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -37,7 +49,8 @@ pub fn catalogue() -> Vec<CatalogueEntry> {
     Family::entries().map(|(family, info)| CatalogueEntry { family, info, aliases: aliases(info.tag) }).collect()
 }
 
-/// Whether a column's name ends in a feature's name under any [`Naming`]. No diagnostic's does.
+/// Whether a column's name ends in a feature's name under any [`Naming`], or is a statistic of a texture map. No
+/// diagnostic is a feature.
 ///
 /// ```
 /// # use radiomics_extract::is_feature_column;
@@ -47,11 +60,19 @@ pub fn catalogue() -> Vec<CatalogueEntry> {
 pub fn is_feature_column(column: &str) -> bool {
     static ENDINGS: LazyLock<HashSet<String>> = LazyLock::new(|| {
         let names = [Naming::Ibsi, Naming::Pyradiomics, Naming::Lifex].into_iter().flat_map(Naming::names);
-        names.flat_map(endings).map(|ending| comparable(&ending)).collect()
+        names.flat_map(endings).chain(FORMER_NAMES.map(Into::into)).map(|ending| comparable(&ending)).collect()
     });
     let column = comparable(crate::plan::without_angle(column.trim()));
     let starts = [0].into_iter().chain(column.match_indices('_').map(|(index, _)| index + 1));
-    !column.starts_with("diagnostics_") && starts.into_iter().any(|start| ENDINGS.contains(&column[start..]))
+    let mut endings = starts.into_iter().map(|start| &column[start..]);
+    !column.contains("diagnostics_") && endings.any(|ending| ENDINGS.contains(ending) || is_map_summary(ending))
+}
+
+/// A map's name depends on its settings, but always starts with its family's and is followed by a statistic's.
+fn is_map_summary(name: &str) -> bool {
+    const FAMILIES: [&str; 7] = ["grey", "gradient", "haralick", "laws", "gabor", "collage", "local"];
+    let is_statistic = |word| Statistic::USUAL.iter().chain(&Statistic::IBEX).any(|statistic| statistic.name() == word);
+    matches!(name.split('_').collect::<Vec<_>>()[..], [family, _, .., last] if FAMILIES.contains(&family) && is_statistic(last))
 }
 
 /// The name alone, and with each suffix that it can take.
@@ -77,5 +98,13 @@ mod tests {
         let entries = catalogue();
         assert_eq!(entries.iter().filter(|entry| entry.info.ibsi_code.is_some()).count(), 174);
         assert_eq!(entries.iter().map(|entry| entry.info.tag).collect::<HashSet<_>>().len(), entries.len());
+    }
+
+    #[test]
+    fn every_column_of_every_preset_is_known_for_a_feature() {
+        for preset in crate::Preset::ALL {
+            let extractor = crate::Extractor::new(preset.settings(&[]).unwrap()).unwrap();
+            assert_eq!(extractor.columns().iter().find(|column| !is_feature_column(column)), None);
+        }
     }
 }

@@ -47,7 +47,8 @@ impl Naming {
                     tag: info.tag,
                     family,
                     class: info.tag.split('_').next().unwrap_or_default(),
-                    usual: info.ibsi_code.is_some() || matches!(family, Family::Shape2d | Family::IbexShape),
+                    usual: info.ibsi_code.is_some()
+                        || matches!(family, Family::Shape2d | Family::IbexShape | Family::Nid),
                 })
                 .collect(),
             Self::Pyradiomics => translated(pyradiomics::CLASSES),

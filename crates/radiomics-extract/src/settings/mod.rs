@@ -5,17 +5,21 @@ mod error;
 mod overrides;
 mod presets;
 mod pyradiomics;
+mod studies;
 
 use radiomics_features::{IvhLadder, MorphologySettings, StatisticsSettings};
 use radiomics_io::{ImageOptions, MaskOptions};
 use radiomics_preprocess::filter::Filter;
 use radiomics_preprocess::{Discretisation, Resampling, Resegmentation, Rings, ZScore};
-use radiomics_texture::{Aggregation, Convention, TextureSettings};
+use radiomics_texture::maps::MapFamily;
+use radiomics_texture::{Aggregation, Convention, NidSettings, TextureSettings};
 use serde::{Deserialize, Serialize};
 
 pub use self::error::SettingsError;
 pub use self::overrides::Override;
 pub use self::presets::Preset;
+pub(crate) use self::studies::box_region;
+pub use self::studies::{Conversion, SquarePatch, VoxelWindow};
 use crate::Naming;
 
 /// Everything that decides a feature's value and its column's name.
@@ -64,6 +68,10 @@ pub struct Settings {
     pub z_score: Option<ZScore>,
     /// Puts the image and the region on a new grid.
     pub resample: Option<Resampling>,
+    /// Changes the intensities' unit.
+    pub convert: Option<Conversion>,
+    /// Measures a square of one slice in place of the region.
+    pub patch: Option<SquarePatch>,
     /// Drops voxels from the region by their intensity.
     pub resegment: Resegmentation,
     /// The least that a region must be, and which form of it has the shape.
@@ -80,8 +88,15 @@ pub struct Settings {
     pub discretise: Discretisation,
     /// How texture matrices are counted.
     pub texture: TextureSettings,
+    /// How IBEX's `nid` family is counted, if it is asked for.
+    pub nid: Option<NidSettings>,
+    /// The window of voxel maps, which are made on request and give no columns.
+    pub voxel_window: Option<VoxelWindow>,
     /// The images on which all but the shape features are measured. By default that is the unfiltered one alone.
     pub images: Vec<ImageSettings>,
+    /// Texture maps of the unfiltered image, each summarised over the region and over every ring.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub maps: Vec<MapFamily>,
 }
 
 impl Default for Settings {
@@ -101,6 +116,8 @@ impl Default for Settings {
             mask: MaskOptions::default(),
             z_score: None,
             resample: None,
+            convert: None,
+            patch: None,
             resegment: Resegmentation::default(),
             region: RegionRules::default(),
             rings: None,
@@ -109,7 +126,10 @@ impl Default for Settings {
             ivh: IvhLadder::default(),
             discretise: Discretisation::default(),
             texture: TextureSettings::default(),
+            nid: None,
+            voxel_window: None,
             images: vec![ImageSettings::default()],
+            maps: Vec::new(),
         }
     }
 }
@@ -145,6 +165,8 @@ pub struct ImageSettings {
     pub discretise: Option<Discretisation>,
     /// As [`Settings::texture`].
     pub texture: Option<TextureSettings>,
+    /// As [`Settings::nid`].
+    pub nid: Option<NidSettings>,
 }
 
 impl From<Filter> for ImageSettings {

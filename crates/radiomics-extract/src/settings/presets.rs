@@ -34,7 +34,12 @@ impl Preset {
         preset!("ibsi-d"),
         preset!("ibsi-e"),
         preset!("pyradiomics", pyradiomics),
+        preset!("collage"),
+        preset!("song-2021"),
         preset!("sarac-2023", pyradiomics),
+        preset!("mdacc-2018"),
+        preset!("wu-2019"),
+        preset!("chen-2020"),
     ];
 
     /// The preset of this name, in any letter case.

@@ -2,6 +2,8 @@
 
 mod options;
 
+use std::num::NonZeroU32;
+
 use radiomics_features::MorphologySettings;
 use radiomics_io::MaskOptions;
 use radiomics_preprocess::Positive;
@@ -12,7 +14,7 @@ use serde_json::{Map, Value};
 
 use self::options::Options;
 use super::document::checked;
-use super::{ImageSettings, Override, Settings, SettingsError};
+use super::{ImageSettings, Override, Settings, SettingsError, VoxelWindow};
 use crate::Naming;
 
 /// Features that pyradiomics still accepts but no longer gives a column.
@@ -30,9 +32,32 @@ const RETIRED: [&str; 6] = [
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(super) struct Parameters {
     setting: Option<Map<String, Value>>,
-    voxel_setting: Option<Map<String, Value>>,
+    voxel_setting: Option<VoxelSetting>,
     image_type: Option<Map<String, Value>>,
     feature_class: Option<Map<String, Value>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+struct VoxelSetting {
+    kernel_radius: Option<NonZeroU32>,
+    masked_kernel: Option<bool>,
+    init_value: Option<Value>,
+    /// Bounds pyradiomics's memory. Ours does not depend on it.
+    #[serde(rename = "voxelBatch")]
+    _voxel_batch: Option<i64>,
+}
+
+impl VoxelSetting {
+    fn into_window(self) -> Result<VoxelWindow, SettingsError> {
+        let usual = VoxelWindow::default();
+        let outside = match self.init_value {
+            Some(Value::String(text)) if text.trim_start_matches('.').eq_ignore_ascii_case("nan") => None,
+            value => checked(value.unwrap_or(0.into())).map_err(|error| error.under("initValue"))?,
+        };
+        let (radius, masked) = (self.kernel_radius.unwrap_or(usual.radius), self.masked_kernel.unwrap_or(usual.masked));
+        Ok(VoxelWindow { radius, masked, outside })
+    }
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -91,6 +116,7 @@ impl Parameters {
             discretise: shared.discretise.unwrap_or_default(),
             texture: shared.texture.unwrap_or_default(),
             images,
+            voxel_window: Some(self.voxel_setting.unwrap_or_default().into_window()?),
             ..Settings::default()
         })
     }
@@ -155,7 +181,7 @@ fn image_settings(
         ImageType::Exponential => Some(Filter::Exponential {}),
         ImageType::Gradient => Some(Filter::Gradient(Gradient { use_spacing: options.gradient_use_spacing })),
         ImageType::Lbp2d => Some(Filter::Lbp2d(options.lbp_2d())),
-        ImageType::Lbp3d => return Err(SettingsError::invalid("imageType", "LBP3D is not supported")),
+        ImageType::Lbp3d => Some(Filter::Lbp3d(options.lbp_3d())),
     };
     Ok(vec![ImageSettings { filter, ..image }])
 }

@@ -3,7 +3,7 @@
 use std::num::NonZeroU16;
 
 use radiomics_features::StatisticsSettings;
-use radiomics_preprocess::filter::{Count, Lbp2d, LbpCode, Plane, PyradiomicsWavelet, WaveletFamily};
+use radiomics_preprocess::filter::{Count, Lbp2d, Lbp3d, LbpCode, Plane, PyradiomicsWavelet, WaveletFamily};
 use radiomics_preprocess::{
     BinEdges, BinOrigin, Discretisation, Divisor, IntensityRange, Interpolation, Positive, Resampling, Resegmentation,
     TargetSpacing, ZScore,
@@ -86,6 +86,12 @@ pub(super) struct Options {
     lbp_2d_samples: Option<Count<1, 64>>,
     #[serde(rename = "lbp2DMethod")]
     lbp_2d_method: Option<LbpCode>,
+    #[serde(rename = "lbp3DLevels")]
+    lbp_3d_levels: Option<Count<1, 16>>,
+    #[serde(rename = "lbp3DIcosphereRadius")]
+    lbp_3d_radius: Option<Positive>,
+    #[serde(rename = "lbp3DIcosphereSubdivision")]
+    lbp_3d_subdivisions: Option<Count<0, 3>>,
 }
 
 fn yes() -> bool {
@@ -245,6 +251,15 @@ impl Options {
             samples: self.lbp_2d_samples.unwrap_or(usual.samples),
             code: self.lbp_2d_method.unwrap_or(usual.code),
             plane: self.plane(),
+        }
+    }
+
+    pub(super) fn lbp_3d(&self) -> Lbp3d {
+        let usual = Lbp3d::default();
+        Lbp3d {
+            levels: self.lbp_3d_levels.unwrap_or(usual.levels),
+            radius: self.lbp_3d_radius.unwrap_or(usual.radius),
+            subdivisions: self.lbp_3d_subdivisions.unwrap_or(usual.subdivisions),
         }
     }
 }

@@ -47,6 +47,37 @@ pub enum ReadProblem {
     SeveralChannels { count: usize },
     #[error("channel {wanted} was asked for, but the file holds {count}, counted from 0")]
     NoSuchChannel { wanted: usize, count: usize },
+    #[error("a compressed slice of {width} × {height} pixels is too large (limit {limit} pixels); crop it")]
+    SliceTooLarge { width: usize, height: usize, limit: u64 },
+    #[error("the picture is in colour; choose a channel (0 red, 1 green, 2 blue) or save it in grey")]
+    Colour,
+
+    #[error("the file is named .dcm but is not DICOM; copy it again")]
+    NotDicom,
+    #[error("no image is here, but {found}; give the scan's file or folder as the image")]
+    NoDicomImage { found: &'static str },
+    #[error("the folder holds {} series; choose one by its UID: {}", available.len(), listed(available))]
+    SeveralSeries { available: Vec<String> },
+    #[error("there is no series {wanted}; choose one of {}", listed(available))]
+    NoSuchSeries { wanted: String, available: Vec<String> },
+    #[error("{} and {} differ in size, pixel spacing or orientation; keep one stack in the folder", slices[0], slices[1])]
+    MixedSlices { slices: [String; 2] },
+    #[error(
+        "{} and {} lie at the same position, as two acquisitions do; {}", slices[0], slices[1],
+        if *complete { "choose one as the channel, counting from 0" } else { "keep one acquisition in the folder" }
+    )]
+    SamePosition { slices: [String; 2], complete: bool },
+    #[error(
+        "slices are missing or uneven: the usual step is {usual_mm:.3} mm, but {} and {} are {found_mm:.3} mm apart; \
+         export the series again, or ask for resampled slices", slices[0], slices[1]
+    )]
+    UnevenSlices { usual_mm: f64, found_mm: f64, slices: [String; 2] },
+    #[error(
+        "the slices are shifted against each other, as by a gantry tilt of {degrees:.1}°; ask for resampled slices"
+    )]
+    TiltedSlices { degrees: f64 },
+    #[error("this PET cannot be converted to SUV: {cause}; set suv to none to read the stored values")]
+    Suv { cause: String },
 
     #[error("the mask is empty: {} no voxels", if regions.is_empty() { "it marks".into() } else { listed(regions) + ":" })]
     EmptyMask { regions: Vec<String> },
@@ -67,6 +98,22 @@ pub enum ReadProblem {
          save it again with the origin, spacing and direction of the other"
     )]
     GeometryLost { which: &'static str },
+    #[error("the mask was drawn in another frame of reference ({mask}) than the image's ({image}); use its own scan")]
+    OtherFrameOfReference { mask: String, image: String },
+    #[error("the contours of {region} do not lie in the image's slices; use the scan that they were drawn on")]
+    ObliqueContours { region: String },
+    #[error("the folder holds several masks; give one of {}", listed(files))]
+    SeveralMasks { files: Vec<String> },
+    #[error("the series that it was drawn on is not there, and {candidates} others share its frame of reference")]
+    UnpairedMask { candidates: usize },
+    #[error("the mask's size is {mask:?} and the image's {image:?}; a picture has no position, so they must be equal")]
+    PictureSize { mask: [usize; 3], image: [usize; 3] },
+    #[error("the mask has {values} values, most of them on its smoothed edge; give a threshold")]
+    SmoothedMask { values: usize },
+    #[error("no red outline was found; give a PNG, JPEG or TIFF picture with one drawn on it, or a mask")]
+    NoOutline,
+    #[error("the outline is not closed, so it encloses nothing; close its gap")]
+    OpenOutline,
 }
 
 impl ReadProblem {
@@ -120,6 +167,28 @@ pub enum ReadWarning {
     MaskResampled,
     #[error("{region} reaches outside the image and was clipped to it")]
     Clipped { region: String },
+    #[error("the file stores no pixel spacing or position, so lengths are in pixels")]
+    NoSpacing,
+    #[error("{} is named .dcm but is not DICOM, and was left out", path.display())]
+    NotDicom { path: PathBuf },
+    #[error("duplicate files were left out: {count}")]
+    Duplicates { count: usize },
+    #[error("localizers, or slices in another orientation, were left out: {count}")]
+    Localizers { count: usize },
+    #[error("{acquired} irregular slices were interpolated to {count} slices {step_mm:.3} mm apart")]
+    SlicesResampled { acquired: usize, count: usize, step_mm: f64 },
+    #[error("for SUV, {assumption}")]
+    SuvAssumption { assumption: &'static str },
+    #[error("the mask names another frame of reference than the image's, but was drawn on this series")]
+    OtherFrameOfReference,
+    #[error("the picture has a red line drawn on it, which hides the intensities under it")]
+    DrawnOn,
+    #[error("the mask is a lossy JPEG, and was thresholded at half of full scale")]
+    LossyMask,
+    #[error("a picture has no position, so the mask was laid on the image pixel by pixel")]
+    MatchedByIndex,
+    #[error("the picture has several large outlines; the largest was taken")]
+    SeveralOutlines,
 }
 
 /// Names for a message, of which a long list shows only the first.

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::ReadProblem;
+use crate::picture::PictureFormat;
 use crate::stream::{open_header, read_up_to};
 use crate::volume::{Volume, metaimage, nifti, nrrd};
 
@@ -12,28 +13,47 @@ const SNIFFED_BYTES: usize = 1024;
 /// A file of a known format.
 pub(crate) enum Content {
     Volume(Box<Volume>),
+    Picture(PictureFormat),
+    /// A DICOM file, or a folder.
+    Dicom,
 }
 
 pub(crate) fn identify(path: &Path) -> Result<Content, ReadProblem> {
+    if path.is_dir() {
+        return Ok(Content::Dicom);
+    }
     // The data half of a NIfTI pair is bare voxels, so only its name tells what it is.
     let header_file = nifti::header_beside(path);
     let path = header_file.as_deref().unwrap_or(path);
     let (mut stream, gzipped) = open_header(path)?;
     let start = read_up_to(&mut stream, SNIFFED_BYTES)?;
     let whole = std::io::Read::chain(start.as_slice(), stream);
-    let volume = if start.is_empty() {
-        Err(ReadProblem::EmptyFile)
-    } else if nifti::recognises(&start) {
-        nifti::open(path, &start, gzipped)
-    } else if nrrd::recognises(&start) {
-        nrrd::open(path, whole, gzipped)
-    } else if metaimage::recognises(&start) {
-        metaimage::open(path, whole, gzipped)
-    } else {
-        Err(ReadProblem::UnknownFormat { hint: hint(&start) })
+    let volume = match PictureFormat::of(&start) {
+        _ if start.is_empty() => Err(ReadProblem::EmptyFile),
+        // A DICOM preamble may hold anything, and some hold a TIFF header.
+        _ if is_dicom(&start) => return Ok(Content::Dicom),
+        Some(format) => return Ok(Content::Picture(format)),
+        None if nifti::recognises(&start) => nifti::open(path, &start, gzipped),
+        None if nrrd::recognises(&start) => nrrd::open(path, whole, gzipped),
+        None if metaimage::recognises(&start) => metaimage::open(path, whole, gzipped),
+        None => Err(ReadProblem::UnknownFormat { hint: hint(&start) }),
     }?;
     volume.storage.check_holds(volume.byte_count())?;
     Ok(Content::Volume(Box::new(volume)))
+}
+
+pub(crate) fn is_dicom(start: &[u8]) -> bool {
+    // Without a preamble, a file opens with one of the first elements of group 2 or 8.
+    after_dicom_preamble(start).is_some() || matches!(start, [2 | 8, 0, 0..=0x20, 0, _, _, _, 0, ..])
+}
+
+pub(crate) fn after_dicom_preamble(start: &[u8]) -> Option<&[u8]> {
+    start.get(128..)?.strip_prefix(b"DICM")
+}
+
+#[cfg(not(feature = "dicom"))]
+pub(crate) fn without_dicom() -> ReadProblem {
+    ReadProblem::unsupported("DICOM", "build with the `dicom` feature")
 }
 
 /// What is commonly found under an image's name.

@@ -3,10 +3,12 @@ use std::path::{Path, PathBuf};
 use radiomics_core::{Bounds, Grid, Image};
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "dicom")]
+use crate::dicom::Series;
 use crate::format::{Content, identify};
 use crate::geometry::shear_degrees;
 use crate::volume::Volume;
-use crate::{ReadError, ReadProblem, ReadWarning};
+use crate::{ReadError, ReadProblem, ReadWarning, picture};
 
 /// Which image to take from a file or folder, and in what unit.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -58,7 +60,13 @@ pub struct ImageFile {
 
 #[derive(Debug, Clone)]
 enum Source {
-    Volume { volume: Box<Volume>, channel: usize },
+    Volume {
+        volume: Box<Volume>,
+        channel: usize,
+    },
+    Picture(Box<Image>),
+    #[cfg(feature = "dicom")]
+    Dicom(Box<Series>),
 }
 
 impl ImageFile {
@@ -74,6 +82,18 @@ impl ImageFile {
                 let channel = volume.channels.choose(options.channel).map_err(|problem| problem.at(path))?;
                 (volume.grid, volume.warnings.clone(), Source::Volume { volume, channel })
             }
+            Content::Picture(format) => {
+                let (image, warnings) =
+                    picture::read_image(path, format, options.channel).map_err(|problem| problem.at(path))?;
+                (*image.grid(), warnings, Source::Picture(Box::new(image)))
+            }
+            #[cfg(feature = "dicom")]
+            Content::Dicom => {
+                let (series, warnings) = Series::open(path, options)?;
+                (series.grid, warnings, Source::Dicom(Box::new(series)))
+            }
+            #[cfg(not(feature = "dicom"))]
+            Content::Dicom => return Err(crate::format::without_dicom().at(path)),
         };
         match shear_degrees(&grid) {
             Some(degrees) => Err(ReadProblem::Sheared { degrees }.at(path)),
@@ -117,7 +137,19 @@ impl ImageFile {
             Source::Volume { volume, channel } => {
                 volume.read(*channel, bounds).map_err(|problem| problem.at(&self.path))
             }
+            Source::Picture(image) => Ok(Image::clone(image)),
+            #[cfg(feature = "dicom")]
+            Source::Dicom(series) => series.read(bounds),
         }
+    }
+
+    pub(crate) fn is_picture(&self) -> bool {
+        matches!(self.source, Source::Picture(_))
+    }
+
+    #[cfg(feature = "dicom")]
+    pub(crate) fn series(&self) -> Option<&Series> {
+        if let Source::Dicom(series) = &self.source { Some(series) } else { None }
     }
 }
 

@@ -31,9 +31,14 @@ pub(crate) fn open_header(path: &Path) -> io::Result<(Stream, bool)> {
 
 /// The next `count` bytes, or as many as there are.
 pub(crate) fn read_up_to(stream: &mut impl Read, count: usize) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(count.min(INPUT_BYTES));
-    stream.take(count as u64).read_to_end(&mut bytes)?;
-    Ok(bytes)
+    let mut bytes = Vec::new();
+    read_more(stream, &mut bytes, count).map(|_| bytes)
+}
+
+/// Appends up to `count` bytes, and says whether the stream ended before that. Memory follows what is really there.
+pub(crate) fn read_more(stream: &mut impl Read, bytes: &mut Vec<u8>, count: usize) -> io::Result<bool> {
+    bytes.try_reserve(count.min(INPUT_BYTES))?;
+    Ok(stream.take(count as u64).read_to_end(bytes)? < count)
 }
 
 /// Passes over up to `count` bytes without copying them, and says how many there were.

@@ -22,6 +22,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(feature = "dicom")]
+pub use radiomics_io::{DicomCase, DicomExport, DicomSeries};
 pub use radiomics_io::{
     ImageFile, ImageOptions, Mask, MaskOptions, NamedRegion, Outline, Placement, ReadError, ReadProblem, ReadWarning,
     Suv, UnevenSlices, place_region, read_image, read_regions, write_mask, write_nifti,

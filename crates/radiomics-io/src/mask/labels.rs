@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use radiomics_core::{Grid, Image, Region, Rescale, Span};
+use radiomics_core::{Grid, Image, Region, Rescale, Span, VoxelType};
 
 use super::Found;
 use crate::sample::Sample;
@@ -27,8 +27,19 @@ pub(super) fn read(volume: &Volume, options: &MaskOptions) -> Result<Found, Read
     Ok(Found { grid: volume.grid, regions, warnings: volume.warnings.clone() })
 }
 
+/// The regions of a mask that is already in memory.
+pub(crate) fn regions_of_image(image: &Image, options: &MaskOptions) -> Result<Vec<NamedRegion>, ReadProblem> {
+    let mut scanner = Scanner::new(options.threshold);
+    for (z, slice) in image.slices().enumerate() {
+        for (y, row) in slice.as_slice().chunks(image.grid().size()[0]).enumerate() {
+            scanner.scan(bytemuck::cast_slice(row), Sample::native(VoxelType::F64), None, [y, z])?;
+        }
+    }
+    scanner.into_regions(*image.grid(), None, options)
+}
+
 /// The segments that a header names, with their voxels, and then any labels that it does not name.
-pub(crate) fn with_names(segments: &[NamedRegion], found: Vec<NamedRegion>) -> Vec<NamedRegion> {
+fn with_names(segments: &[NamedRegion], found: Vec<NamedRegion>) -> Vec<NamedRegion> {
     let key = |named: &NamedRegion| (named.layer.unwrap_or(0), named.label.unwrap_or(1));
     let mut unnamed: BTreeMap<_, _> = found.into_iter().map(|named| (key(&named), named)).collect();
     let filled = |segment: &NamedRegion| {
@@ -126,6 +137,13 @@ impl Scanner {
         Ok(())
     }
 
+    /// The spans of each label so far, after which the scanner starts afresh.
+    #[cfg(feature = "dicom")]
+    pub(crate) fn take_spans(&mut self) -> impl Iterator<Item = (u32, Vec<Span>)> {
+        (self.span_count, self.voxel_count) = (0, 0);
+        std::mem::take(&mut self.spans).into_iter().map(|(label, spans)| (label.max(1), spans))
+    }
+
     /// The regions in the order of their labels.
     pub(crate) fn into_regions(
         self,
@@ -172,7 +190,6 @@ pub(super) fn paint<'a>(grid: Grid, regions: impl Iterator<Item = &'a NamedRegio
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use radiomics_core::VoxelType;
     use radiomics_test_support::seeded;
 
     use super::*;

@@ -7,12 +7,17 @@ mod place;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+#[cfg(feature = "dicom")]
+pub(crate) use choose::chosen;
+#[cfg(feature = "dicom")]
+pub(crate) use labels::Scanner;
+pub(crate) use labels::regions_of_image;
 pub use place::{Placement, place_region};
 use radiomics_core::{Grid, Image, Region};
 use serde::{Deserialize, Serialize};
 
 use crate::format::{Content, identify};
-use crate::{ImageFile, ReadError, ReadProblem, ReadWarning};
+use crate::{ImageFile, ReadError, ReadProblem, ReadWarning, picture};
 
 /// Which regions to take from a mask file, and how. The default takes every region.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -37,8 +42,10 @@ pub struct MaskOptions {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Outline {
-    /// Red, by more than 50 of 255 above both green and blue.
+    /// Red, by more than 50 of 255 above both green and blue. The line hides what is under it, and is left out.
     Red,
+    /// As [`Self::Red`], with the line itself in the region: for intensities from a copy without the line.
+    RedWithLine,
 }
 
 /// One region of a mask file, with whatever the file calls it. It is displayed as its name, or else its label.
@@ -99,16 +106,23 @@ impl Mask {
     /// chosen region is empty.
     pub fn open(path: impl AsRef<Path>, image: &ImageFile, options: &MaskOptions) -> Result<Self, ReadError> {
         let path = path.as_ref();
-        Self::read(path, image, options).map_err(|problem| problem.at(path))
+        if let Some(threshold) = options.threshold.filter(|threshold| !threshold.is_finite()) {
+            return Err(ReadProblem::Threshold { threshold }.at(path));
+        }
+        let found = match identify(path).map_err(|problem| problem.at(path))? {
+            Content::Picture(format) => picture::read_mask(path, format, image, options),
+            _ if options.outline.is_some() => Err(ReadProblem::NoOutline),
+            Content::Volume(volume) => labels::read(&volume, options),
+            #[cfg(feature = "dicom")]
+            Content::Dicom => Ok(crate::dicom::read_mask(path, image, options)?),
+            #[cfg(not(feature = "dicom"))]
+            Content::Dicom => Err(crate::format::without_dicom()),
+        };
+        found.and_then(|found| Self::choose(path, found, options)).map_err(|problem| problem.at(path))
     }
 
-    fn read(path: &Path, _image: &ImageFile, options: &MaskOptions) -> Result<Self, ReadProblem> {
-        if let Some(threshold) = options.threshold.filter(|threshold| !threshold.is_finite()) {
-            return Err(ReadProblem::Threshold { threshold });
-        }
-        let Found { grid, regions, warnings } = match identify(path)? {
-            Content::Volume(volume) => labels::read(&volume, options)?,
-        };
+    fn choose(path: &Path, found: Found, options: &MaskOptions) -> Result<Self, ReadProblem> {
+        let Found { grid, regions, warnings } = found;
         let (regions, unchosen) = choose::split(regions, options)?;
         if regions.iter().all(|named| named.region.is_none()) {
             return Err(ReadProblem::EmptyMask { regions: regions.iter().map(ToString::to_string).collect() });

@@ -84,6 +84,13 @@ impl IndexMap {
         self.matrix * Vector3::from(index) + self.shift
     }
 
+    /// A box that holds wherever the voxels of `bounds` go.
+    fn reach(&self, bounds: Bounds) -> Bounds {
+        let reached = corners(bounds, 0.5).map(|corner| self.apply(corner));
+        let (low, high) = reached.iter().fold((reached[0], reached[0]), |(low, high), at| (low.inf(at), high.sup(at)));
+        Bounds::new(low.map(|index| index as usize).into(), high.map(|index| (index + 2.0) as usize).into())
+    }
+
     /// This map in whole numbers, if within `bounds` it only flips, swaps and shifts.
     fn as_reindexing(&self, bounds: Bounds) -> Option<Self> {
         let matrix = self.matrix.map(f64::round);
@@ -122,13 +129,10 @@ fn reindexed(region: &Region, map: &IndexMap, size: [usize; 3]) -> Vec<Span> {
 }
 
 fn nearest_neighbours(region: &Region, forward: &IndexMap, grid: &Grid) -> Vec<Span> {
-    let reached = corners(region.bounds(), 0.5).map(|corner| forward.apply(corner));
-    let (low, high) = reached.iter().fold((reached[0], reached[0]), |(low, high), at| (low.inf(at), high.sup(at)));
-    let (start, end) = (low.map(|index| index as usize), high.map(|index| (index + 2.0) as usize));
-    let target = Bounds::new(start.into(), end.into()).intersection(grid.bounds());
+    let (backward, target) =
+        (IndexMap::between(grid, region.grid()), forward.reach(region.bounds()).intersection(grid.bounds()));
     let ([x0, y0, z0], [x1, y1, z1]) = (target.start(), target.end());
-
-    let (backward, source) = (IndexMap::between(grid, region.grid()), region.bounds());
+    let source = backward.reach(target).intersection(region.bounds());
     let mask = region.mask(source);
     let mask = mask.as_slice().unwrap_or_default();
     let mut spans: Vec<Span> = Vec::new();

@@ -7,9 +7,10 @@ use nalgebra::Matrix3;
 use radiomics_core::{Grid, Rescale, VoxelType};
 
 use super::fields::Fields;
-use super::{Channels, Encoding, Storage, Volume, padded};
+use super::{Channels, Volume, padded};
 use crate::ReadProblem;
 use crate::sample::Sample;
+use crate::storage::{Encoding, Storage};
 
 pub(crate) fn recognises(start: &[u8]) -> bool {
     let mut lines = start.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_start);

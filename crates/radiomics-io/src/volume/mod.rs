@@ -4,15 +4,14 @@ mod fields;
 pub(crate) mod metaimage;
 pub(crate) mod nifti;
 pub(crate) mod nrrd;
-mod storage;
 
 use bytemuck::Pod;
 use nalgebra::{Matrix3, Vector3};
 use ndarray::Array3;
 use radiomics_core::{Bounds, GeometryError, Grid, Image, Rescale, Voxel};
-pub(crate) use storage::{Encoding, Storage};
 
 use crate::sample::with_type;
+use crate::storage::Storage;
 use crate::{NamedRegion, ReadProblem, ReadWarning};
 
 /// A header that has been read, and the way to its voxels.

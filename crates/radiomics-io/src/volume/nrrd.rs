@@ -7,8 +7,9 @@ use nalgebra::{Matrix3, Vector3};
 use radiomics_core::{Grid, VoxelType};
 
 use super::fields::{Fields, parse_list};
-use super::{Channels, Encoding, Storage, Volume, padded, with_normal};
+use super::{Channels, Volume, padded, with_normal};
 use crate::sample::Sample;
+use crate::storage::{Encoding, Storage};
 use crate::{NamedRegion, ReadProblem, ReadWarning, stream};
 
 const DIRECTIONS: &str = "space directions";

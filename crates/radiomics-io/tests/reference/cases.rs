@@ -22,15 +22,8 @@ fn public_cases() {
 pub(crate) fn check_folder(folder: &Path) {
     let expected: Value = serde_json::from_slice(&std::fs::read(folder.join("expected.json")).unwrap()).unwrap();
     let cases: Vec<_> = expected["cases"].as_array().unwrap().iter().filter(|case| case["table"].is_null()).collect();
-    let volume_only = |case: &&&Value| {
-        ["image", "mask"].iter().all(|k| {
-            case[k].as_str().is_none_or(|p| {
-                [".nii", ".nrrd", ".nhdr", ".mh", ".hdr", ".img"].iter().any(|e| p.to_lowercase().contains(e))
-            })
-        })
-    }; // PART1
     let failure = |case: &&Value| check_case(folder, case).err().map(|fault| format!("{}: {fault}", case["id"]));
-    let failures: Vec<_> = cases.iter().filter(volume_only).filter_map(failure).collect();
+    let failures: Vec<_> = cases.iter().filter_map(failure).collect();
     assert!(!cases.is_empty());
     assert!(failures.is_empty(), "{} of {} cases fail:\n{}", failures.len(), cases.len(), failures.join("\n"));
 }
@@ -52,7 +45,8 @@ fn read(folder: &Path, case: &Value) -> Result<(ImageFile, Image, Option<Mask>),
         ..Default::default()
     };
     let file = ImageFile::open(folder.join(case["image"].as_str().unwrap()), &image_options)?;
-    let mask = case["mask"].as_str().map(|mask| read_regions(folder.join(mask), &file, &mask_options)).transpose()?;
+    let mask = case["mask"].as_str().or(mask_options.outline.and(case["image"].as_str()));
+    let mask = mask.map(|mask| read_regions(folder.join(mask), &file, &mask_options)).transpose()?;
     let image = file.read()?;
     Ok((file, image, mask))
 }
@@ -77,6 +71,9 @@ fn check_case(folder: &Path, case: &Value) -> Verdict {
     let tolerance = Tolerance::of(case);
     check_volume(&image, &case["volume"], &tolerance)?;
     let Some(mask) = mask else { return Ok(()) };
+    if case["outline"].is_object() {
+        return check_outline(&image, mask.regions()[0].region.as_ref().unwrap(), &case["outline"]);
+    }
     let expected = case["rois"].as_array().map_or(&[][..], Vec::as_slice);
     near("regions", &[mask.regions().len() as f64], &expected.len().into(), 0.0, 0.0)?;
     expected.iter().try_for_each(|expected| {
@@ -159,4 +156,13 @@ fn check_region(file: &ImageFile, region: &Region, expected: &Value, tolerance: 
     near("volume", &[values.len() as f64 * file.grid().voxel_volume_mm3()], &expected["volume"], 0.0, 1e-3)?;
     let centroid = file.grid().position_mm(region.centroid());
     near("centroid", centroid.coords.as_slice(), &expected["centroid"], tolerance.mm, 0.0)
+}
+
+fn check_outline(image: &Image, region: &Region, expected: &Value) -> Verdict {
+    let values = image.patch(region.bounds()).unwrap().values_in(region).unwrap();
+    let (count, range) = (values.len() as f64, numbers(&expected["voxels_range"]));
+    near("voxels", &[count], &range[0].midpoint(range[1]).into(), (range[1] - range[0]) / 2.0, 0.0)?;
+    let mean = values.iter().sum::<f64>() / count;
+    near("mean", &[mean], &expected["mean"], expected["mean_tolerance"].as_f64().unwrap(), 0.0)?;
+    near("centroid", &region.centroid(), &expected["centroid"], 0.5, 0.0)
 }

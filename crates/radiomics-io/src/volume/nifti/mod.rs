@@ -10,8 +10,9 @@ use nalgebra::{Matrix3, Point3, Quaternion, UnitQuaternion, Vector3};
 use radiomics_core::{Grid, Rescale, VoxelType};
 pub use write::{write_mask, write_nifti};
 
-use super::{Channels, Storage, Volume, padded, with_normal};
+use super::{Channels, Volume, padded, with_normal};
 use crate::sample::Sample;
+use crate::storage::Storage;
 use crate::{ReadProblem, ReadWarning, stream};
 
 /// Turns NIfTI's RAS coordinates into LPS, and back.

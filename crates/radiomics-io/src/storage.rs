@@ -17,6 +17,8 @@ pub(crate) enum Encoding {
     Raw,
     /// DEFLATE in a gzip or a zlib wrapper, which writers mix up.
     Deflate,
+    #[cfg(feature = "dicom")]
+    BareDeflate,
     Bzip2,
     Text,
 }
@@ -73,6 +75,8 @@ impl Storage {
         let ratio = match self.encoding {
             Encoding::Raw => 1,
             Encoding::Deflate => DEFLATE_RATIO,
+            #[cfg(feature = "dicom")]
+            Encoding::BareDeflate => DEFLATE_RATIO,
             Encoding::Bzip2 => u64::MAX,
             Encoding::Text => self.sample.bytes() as u64,
         };
@@ -100,7 +104,8 @@ impl Storage {
         !self.gzipped && self.encoding == Encoding::Raw
     }
 
-    fn decoded(&self) -> Result<Stream, ReadProblem> {
+    /// Everything from `offset` on, decoded.
+    pub(crate) fn decoded(&self) -> Result<Stream, ReadProblem> {
         let mut data = stream::open_at(&self.path, if self.gzipped { 0 } else { self.offset })?;
         if self.gzipped {
             data = stream::inflated(data, Wrapper::Gzip);
@@ -110,6 +115,8 @@ impl Storage {
             Encoding::Raw => data,
             Encoding::Deflate if data.fill_buf()?.starts_with(&[0x1f]) => stream::inflated(data, Wrapper::Gzip),
             Encoding::Deflate => stream::inflated(data, Wrapper::Zlib),
+            #[cfg(feature = "dicom")]
+            Encoding::BareDeflate => stream::inflated(data, Wrapper::Deflate),
             Encoding::Bzip2 => Box::new(BufReader::new(bzip2::bufread::MultiBzDecoder::new(data))),
             Encoding::Text => Box::new(Cursor::new(self.parse_text(data)?)),
         })
@@ -170,5 +177,26 @@ impl Reader {
             }
         }
         Ok(())
+    }
+}
+
+#[cfg(feature = "dicom")]
+impl Reader {
+    pub(crate) fn position(&self) -> u64 {
+        self.position
+    }
+
+    pub(crate) fn read_into(&mut self, bytes: &mut [u8]) -> io::Result<()> {
+        self.position += bytes.len() as u64;
+        self.stream.read_exact(bytes)
+    }
+
+    pub(crate) fn append_to(&mut self, bytes: &mut Vec<u8>, count: usize) -> Result<(), ReadProblem> {
+        self.position += count as u64;
+        if stream::read_more(&mut self.stream, bytes, count)? { Err(ReadProblem::Truncated) } else { Ok(()) }
+    }
+
+    pub(crate) fn rest(mut self) -> io::Result<Vec<u8>> {
+        stream::read_up_to(&mut self.stream, usize::MAX)
     }
 }

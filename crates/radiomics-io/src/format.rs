@@ -1,6 +1,8 @@
 //! Tells a file's format from its content.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
 
 use crate::ReadProblem;
 use crate::picture::PictureFormat;
@@ -40,6 +42,25 @@ pub(crate) fn identify(path: &Path) -> Result<Content, ReadProblem> {
     }?;
     volume.storage.check_holds(volume.byte_count())?;
     Ok(Content::Volume(Box::new(volume)))
+}
+
+/// The files that an image or mask is made of, in order: the file and any detached header or data, or every file below
+/// a folder. No voxel is read, and a file that cannot be understood stands for itself.
+pub fn source_files(path: impl AsRef<Path>) -> Vec<PathBuf> {
+    let path = path.as_ref();
+    if path.is_dir() {
+        return walk(path).flatten().collect();
+    }
+    let data = if let Ok(Content::Volume(volume)) = identify(path) { Some(volume.storage.path) } else { None };
+    let mut files = Vec::from_iter(nifti::header_beside(path).into_iter().chain([path.to_owned()]).chain(data));
+    files.dedup();
+    files
+}
+
+/// Every file below `root`, in order of name and through links.
+pub(crate) fn walk(root: &Path) -> impl Iterator<Item = walkdir::Result<PathBuf>> {
+    let entries = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
+    entries.filter_map(|entry| entry.map(|entry| entry.file_type().is_file().then(|| entry.into_path())).transpose())
 }
 
 pub(crate) fn is_dicom(start: &[u8]) -> bool {

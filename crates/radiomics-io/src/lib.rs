@@ -21,6 +21,7 @@ pub use atomic::write_atomically;
 #[cfg(feature = "dicom")]
 pub use dicom::{DicomCase, DicomExport, DicomSeries};
 pub use error::{ReadError, ReadProblem, ReadWarning};
+pub use format::source_files;
 pub use image_file::{ImageFile, ImageOptions, Suv, UnevenSlices, read_image};
 pub use mask::{Mask, MaskOptions, NamedRegion, Outline, Placement, place_region, read_regions};
 pub use table::{ReadTableError, TableFault, parse_table, read_table, write_csv, write_table};

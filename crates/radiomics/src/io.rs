@@ -26,5 +26,5 @@
 pub use radiomics_io::{DicomCase, DicomExport, DicomSeries};
 pub use radiomics_io::{
     ImageFile, ImageOptions, Mask, MaskOptions, NamedRegion, Outline, Placement, ReadError, ReadProblem, ReadWarning,
-    Suv, UnevenSlices, place_region, read_image, read_regions, write_mask, write_nifti,
+    Suv, UnevenSlices, place_region, read_image, read_regions, source_files, write_mask, write_nifti,
 };

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use walkdir::WalkDir;
 
 use super::file::{self, DicomFile, Identity, Kind};
 use super::instance::Instance;
+use crate::format::walk;
 use crate::{ReadError, ReadProblem, ReadWarning};
 
 /// What was made of each DICOM file, in the order of their paths, and the files that could not be opened.
@@ -19,9 +19,9 @@ pub(super) struct Survey<T> {
 /// Looks at the header of every file below `root`, which may be a file itself.
 pub(super) fn survey<T: Send>(root: &Path, inspect: impl Fn(DicomFile<'_>) -> T + Sync) -> Survey<T> {
     let (mut paths, mut failures) = (Vec::new(), Vec::new());
-    for entry in WalkDir::new(root).follow_links(true).sort_by_file_name() {
+    for entry in walk(root) {
         match entry {
-            Ok(entry) => paths.extend(entry.file_type().is_file().then(|| entry.into_path())),
+            Ok(path) => paths.push(path),
             Err(error) => {
                 let path = error.path().unwrap_or(root).to_owned();
                 failures.extend(error.into_io_error().map(|cause| ReadProblem::Io(cause).at(&path)));

@@ -8,6 +8,8 @@ use radiomics_core::Rescale;
 use super::data_set::DataSet;
 use crate::ReadProblem;
 
+type Geometry = (Point3<f64>, Matrix3<f64>, [f64; 2]);
+
 #[derive(Debug, Clone)]
 pub(super) struct Frame {
     /// Its place in its file, from 0.
@@ -75,7 +77,7 @@ impl Frame {
     }
 
     /// The position, axes and pixel spacing, all of which a frame needs to be part of a volume.
-    pub(super) fn geometry(&self) -> Result<(Point3<f64>, Matrix3<f64>, [f64; 2]), ReadProblem> {
+    pub(super) fn geometry(&self) -> Result<Geometry, ReadProblem> {
         Ok((
             self.position_mm.ok_or_else(|| ReadProblem::missing("ImagePositionPatient"))?,
             self.axes.ok_or_else(|| ReadProblem::missing("ImageOrientationPatient"))?,

@@ -8,6 +8,11 @@ use radiomics_test_support::{data, numbers};
 use serde_json::{Value, from_value};
 
 #[test]
+fn sample_cases() {
+    check_folder(&crate::sample(""));
+}
+
+#[test]
 #[ignore = "needs RADIOMICS_TEST_DATA"]
 fn generated_cases() {
     check_folder(&data("formats"));
@@ -19,7 +24,7 @@ fn public_cases() {
     check_folder(&data("formats/public"));
 }
 
-pub(crate) fn check_folder(folder: &Path) {
+fn check_folder(folder: &Path) {
     let expected: Value = serde_json::from_slice(&std::fs::read(folder.join("expected.json")).unwrap()).unwrap();
     let cases: Vec<_> = expected["cases"].as_array().unwrap().iter().filter(|case| case["table"].is_null()).collect();
     let failure = |case: &&Value| check_case(folder, case).err().map(|fault| format!("{}: {fault}", case["id"]));

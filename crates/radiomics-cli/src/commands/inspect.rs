@@ -166,7 +166,7 @@ fn without_negative_zero(number: f64) -> f64 {
 
 /// Five voxels that no flip or swap of axes maps onto each other.
 fn probes(image: &Image) -> Vec<[f64; 4]> {
-    const PLACES: [[f64; 3]; 5] = [[0.0; 3], [0.99; 3], [0.2, 0.7, 0.3], [0.8, 0.15, 0.6], [0.45, 0.5, 0.9]];
+    const PLACES: [[f64; 3]; 5] = [[0.0; 3], [0.99; 3], [0.2, 0.7, 0.35], [0.8, 0.15, 0.65], [0.45, 0.5, 0.9]];
     let probe = |place: &[f64; 3]| {
         let voxel: [usize; 3] = std::array::from_fn(|axis| (place[axis] * image.grid().size()[axis] as f64) as usize);
         let value = *image.patch(Bounds::new(voxel, voxel.map(|index| index + 1))).ok()?.as_slice().first()?;

@@ -53,8 +53,8 @@ fn tilted_slices_are_shifted_back_to_where_they_were_taken() {
     let image = ImageFile::open(sample("dicom/gantry_tilt"), &resampling()).unwrap().read().unwrap();
     let untilted = read_image(sample("dicom/plain")).unwrap();
     let [found, stored] = [&image, &untilted].map(|image| image.patch(image.bounds()).unwrap().into_array());
-    // Slice 5 starts 5 steps × tan 13° towards -y, so row 9 of the grid lies that much further down in it.
-    let row = 9.0 + 5.0 * 2.5 * 13_f64.to_radians().tan() / 0.9;
+    // Slice 5 starts 5 steps × sin 13° further up the columns, so row 9 of the grid lies that much further down in it.
+    let row = 9.0 + 5.0 * 2.5 * 13_f64.to_radians().sin() / 0.9;
     let [above, below] = [0, 1].map(|step| stored.slice(ndarray::s![5, row as usize + step, ..]));
     let expected = &above * (1.0 - row.fract()) + &below * row.fract();
     assert_abs_diff_eq!(found.slice(ndarray::s![5, 9, ..]), expected, epsilon = 0.05);

@@ -4,7 +4,7 @@ use std::array::from_fn;
 use std::ops::Range;
 use std::sync::Arc;
 
-use ndarray::{Array3, ArrayView3, Axis, Zip};
+use ndarray::{Array3, ArrayView3, Zip};
 use radiomics_core::Bounds;
 use rustfft::num_complex::Complex64;
 use rustfft::{Fft, FftPlanner};
@@ -25,66 +25,6 @@ pub fn good_length(minimum: usize) -> usize {
         return minimum.max(1);
     }
     (minimum..usize::MAX).find(|&length| length.is_multiple_of(4) && is_smooth(length)).unwrap_or(minimum)
-}
-
-/// Convolves two real fields, taken as 0 outside their box, with one kernel that is even along every axis.
-///
-/// `fields` holds both values of each voxel and is indexed `[z, y, x]`, as is the result. `kernel` gives the weight of
-/// the voxels that lie `[x, y, z]` steps away in either direction.
-///
-/// ```
-/// # use radiomics_preprocess::fft::convolve_pair_with_even_kernel;
-/// let fields = ndarray::Array3::from_shape_fn([1, 1, 3], |(_, _, x)| [[1.0, 0.0], [0.0, 0.0], [0.0, 2.0]][x]);
-/// let [first, second] = convolve_pair_with_even_kernel(fields.view(), |[x, _, _]| x as f64)[[0, 0, 1]];
-/// assert!((first - 1.0).abs() < 1e-12 && (second - 2.0).abs() < 1e-12);
-/// ```
-pub fn convolve_pair_with_even_kernel(
-    fields: ArrayView3<'_, [f64; 2]>,
-    kernel: impl Fn([usize; 3]) -> f64,
-) -> Array3<[f64; 2]> {
-    if fields.is_empty() {
-        return fields.to_owned();
-    }
-    let (depth, height, width) = fields.dim();
-    let size = [width, height, depth];
-    // The longest steps forwards and backwards have the same weight, so they can share a place.
-    let lengths = size.map(|count| good_length(2 * count - 2));
-    let gains = even_spectrum(lengths, size, kernel);
-    let folded = |frequency: usize, axis: usize| frequency.min(lengths[axis] - frequency);
-    let apply_gains = |x: usize, plane: &mut [Complex64]| {
-        for (y, line) in plane.chunks_exact_mut(lengths[2]).enumerate() {
-            let gains = gains.slice(ndarray::s![folded(x, 0), folded(y, 1), ..]).to_slice().unwrap_or_default();
-            let (rising, falling) = line.split_at_mut(gains.len());
-            rising.iter_mut().zip(gains).for_each(|(value, gain)| *value *= gain);
-            falling.iter_mut().rev().zip(&gains[1..]).for_each(|(value, gain)| *value *= gain);
-        }
-    };
-    let whole = Bounds::new([0; 3], size);
-    filter_spectrum(fields, |&[re, im]| Complex64::new(re, im), lengths, whole, apply_gains, |sum| [sum.re, sum.im])
-}
-
-/// The frequencies up to half of `lengths` of an even kernel's spectrum, which is real, indexed `[x, y, z]`.
-fn even_spectrum(lengths: [usize; 3], size: [usize; 3], kernel: impl Fn([usize; 3]) -> f64) -> Array3<f64> {
-    let weight = |(x, y, z)| if x < size[0] && y < size[1] && z < size[2] { kernel([x, y, z]) } else { 0.0 };
-    let mut spectrum = Array3::from_shape_fn(lengths.map(|length| length / 2 + 1), weight);
-    for (axis, length) in lengths.into_iter().enumerate() {
-        let (mut transform, mut line) = (LineTransform::new(length), vec![ZERO; length]);
-        let mut lanes = spectrum.lanes_mut(Axis(axis)).into_iter();
-        // Two real, even lines go through one complex transform without mixing.
-        while let Some(mut first) = lanes.next() {
-            let second = lanes.next();
-            for (step, &re) in first.iter().enumerate() {
-                line[step] = Complex64::new(re, second.as_ref().map_or(0.0, |second| second[step]));
-                line[if step == 0 { 0 } else { length - step }] = line[step];
-            }
-            transform.forward(&mut line);
-            first.iter_mut().zip(&line).for_each(|(gain, value)| *gain = value.re);
-            if let Some(mut second) = second {
-                second.iter_mut().zip(&line).for_each(|(gain, value)| *gain = value.im);
-            }
-        }
-    }
-    spectrum
 }
 
 /// Pads `values` with zeros to `lengths`, lets `change` alter the spectrum, and gives the `wanted` box of the result.
@@ -212,33 +152,10 @@ fn transpose(from: &[Complex64], from_stride: usize, to: &mut [Complex64], to_st
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
-    use radiomics_test_support::{assert_close, seeded};
-
     use super::*;
 
     #[test]
     fn good_lengths_have_small_factors() {
         assert_eq!([0, 1, 2, 3, 41, 78, 98, 101].map(good_length), [1, 1, 2, 4, 48, 80, 100, 108]);
-    }
-
-    proptest! {
-        #![proptest_config(seeded(40))]
-
-        #[test]
-        fn an_even_convolution_equals_the_sum_over_all_pairs(shape in [1..7_usize, 1..7, 1..9], phase in 0.0..9.0) {
-            let fields = Array3::from_shape_fn(shape, |(z, y, x)| {
-                let angle: f64 = phase + (x * x + 7 * y + 31 * z) as f64;
-                if (y + z) % 3 == 1 { [0.0; 2] } else { [angle.sin(), angle.cos()] }
-            });
-            let kernel = |[x, y, z]: [usize; 3]| 1.0 / (1 + x * x + 2 * y * y + 5 * z * z) as f64;
-            for ((z, y, x), found) in convolve_pair_with_even_kernel(fields.view(), kernel).indexed_iter() {
-                let expected = [0, 1].map(|field| {
-                    let weight = |(k, j, i): (usize, usize, usize)| kernel([i.abs_diff(x), j.abs_diff(y), k.abs_diff(z)]);
-                    fields.indexed_iter().map(|(index, pair)| pair[field] * weight(index)).sum()
-                });
-                assert_close("sum", found, &expected, 1e-12, 1.0);
-            }
-        }
     }
 }

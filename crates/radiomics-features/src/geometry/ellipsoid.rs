@@ -2,13 +2,13 @@
 
 use std::f64::consts::PI;
 
-use nalgebra::{Matrix3, Matrix4, Vector3, Vector4};
+use nalgebra::{Matrix3, Matrix4, SMatrix, SVector, Vector4};
 
 use super::{Hull, principal_variances};
 
-/// The search ends when no point's leverage is further than this from its value at the optimum.
-const TOLERANCE: f64 = 1e-5;
-const MAX_STEPS: usize = 100_000;
+/// The search ends when the logarithm of the volume is within about this of its least value.
+const TOLERANCE: f64 = 1e-9;
+const MAX_STEPS: usize = 200;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Ellipsoid {
@@ -38,92 +38,116 @@ impl Ellipsoid {
         4.0 * PI * a * b * sum
     }
 
-    /// The ellipsoid of least volume around the hull: Khachiyan's iteration with Wolfe and Atwood's away steps.
+    /// The ellipsoid of least volume around the hull.
+    ///
+    /// With a fourth coordinate of 1, it is the section of the smallest ellipsoid `pᵀ H p ≤ 1` about the origin.
     pub(crate) fn enclosing(hull: &Hull) -> Option<Self> {
-        let &[origin, a, b, c] = hull.vertices.first_chunk()?;
-        // The iteration does not depend on the frame, and this one keeps it well conditioned for needles and sheets.
-        let frame = Matrix3::from_columns(&[a - origin, b - origin, c - origin]);
+        let &[a, b, c, d] = hull.vertices.first_chunk()?;
+        // The problem does not depend on the frame, and this one keeps it well conditioned for needles and sheets.
+        let (origin, frame) = ((a + b + c + d) / 4.0, Matrix3::from_columns(&[b - a, c - a, d - a]));
         let into_frame = frame.try_inverse()?;
         let points: Vec<_> = hull.vertices.iter().map(|vertex| (into_frame * (vertex - origin)).push(1.0)).collect();
-        let mut design = Design::on_first_four(&points)?;
-        for step in 1..MAX_STEPS {
-            if !design.improve() {
-                break;
-            }
-            if step.is_multiple_of(16) {
-                design.drop_inner_points();
-            }
-        }
+        let form = Search::new(&points)?.finish();
 
-        let moments = design.moments();
-        let inverse = moments.try_inverse()?;
-        let reach = points.iter().map(|point| point.dot(&(inverse * point))).fold(0.0, f64::max) - 1.0;
-        let centre: Vector3<f64> = moments.column(3).xyz();
-        let covariance = moments.fixed_view::<3, 3>(0, 0) - centre * centre.transpose();
-        let variances = principal_variances(frame * covariance * frame.transpose());
+        let (spread, linear) = (form.fixed_view::<3, 3>(0, 0).try_inverse()?, form.column(3).xyz());
+        let reach = 1.0 - form.m44 + linear.dot(&(spread * linear));
+        let variances = principal_variances(frame * spread * frame.transpose());
         Some(Self { semi_axes_mm: variances.map(|variance| (variance * reach).sqrt()) })
     }
 }
 
-struct Weighted {
-    point: Vector4<f64>,
-    weight: f64,
-    /// `pᵀ M⁻¹ p`. At the optimum it is 4 where there is weight, and no more elsewhere.
-    leverage: f64,
+/// The ten independent entries of a symmetric 4 × 4 matrix.
+type Entries = SVector<f64, 10>;
+const PLACES: [(usize, usize); 10] = [(0, 0), (1, 1), (2, 2), (3, 3), (0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3)];
+
+fn entries(matrix: &Matrix4<f64>) -> Entries {
+    PLACES.map(|place| matrix[place]).into()
 }
 
-/// Weights on homogeneous points, on their way to the largest determinant of `M = Σ weight · p pᵀ`.
-struct Design {
-    points: Vec<Weighted>,
-    inverse: Matrix4<f64>,
+/// `M + Mᵀ` for the triangular `M` with these entries, so that `pᵀ symmetric(h) p = 2 · h · entries(p pᵀ)`.
+fn symmetric(entries: &Entries) -> Matrix4<f64> {
+    let mut upper = Matrix4::zeros();
+    PLACES.iter().zip(entries).for_each(|(&place, &entry)| upper[place] = entry);
+    upper + upper.transpose()
 }
 
-impl Design {
-    fn on_first_four(points: &[Vector4<f64>]) -> Option<Self> {
-        let inverse = points.iter().take(4).map(|p| p * p.transpose() / 4.0).sum::<Matrix4<f64>>().try_inverse()?;
-        let weighted = |(index, &point): (usize, &Vector4<f64>)| Weighted {
-            point,
-            weight: if index < 4 { 0.25 } else { 0.0 },
-            leverage: point.dot(&(inverse * point)),
+/// That one point lies inside: `terms · h + slack = 1` with a slack above 0.
+struct Constraint {
+    terms: Entries,
+    slack: f64,
+    multiplier: f64,
+}
+
+/// A primal-dual interior-point search for the largest `log det H`. Unlike Khachiyan's iteration it needs only some
+/// twenty steps even where hundreds of points almost touch the ellipsoid, as those of a round tumour do.
+struct Search {
+    form: Matrix4<f64>,
+    constraints: Vec<Constraint>,
+}
+
+impl Search {
+    fn new(points: &[Vector4<f64>]) -> Option<Self> {
+        let shape = points.iter().map(|point| point * point.transpose()).sum::<Matrix4<f64>>().try_inverse()?;
+        let form = shape / (1.2 * points.iter().map(|point| point.dot(&(shape * point))).fold(0.0, f64::max));
+        let constraint = |point: &Vector4<f64>| Constraint {
+            terms: entries(&(point * point.transpose())) * 2.0,
+            slack: 1.0 - point.dot(&(form * point)),
+            multiplier: 4.0 / points.len() as f64,
         };
-        Some(Self { points: points.iter().enumerate().map(weighted).collect(), inverse })
+        Some(Self { form, constraints: points.iter().map(constraint).collect() })
     }
 
-    fn moments(&self) -> Matrix4<f64> {
-        self.points.iter().map(|p| p.point * p.point.transpose() * p.weight).sum()
-    }
-
-    /// Moves weight to the point furthest outside or from the one furthest inside. False once neither is needed.
-    fn improve(&mut self) -> bool {
-        let (mut worst, mut error) = (0, 0.0);
-        for (index, point) in self.points.iter().enumerate() {
-            let excess = point.leverage - 4.0;
-            if excess.abs() > error && (excess > 0.0 || point.weight > 0.0) {
-                (worst, error) = (index, excess.abs());
+    /// Every form on the way encloses the points, so a step that rounding makes impossible only ends the search.
+    fn finish(mut self) -> Matrix4<f64> {
+        let mut length = 0.0_f64;
+        for _ in 0..MAX_STEPS {
+            let gap: f64 = self.constraints.iter().map(|constraint| constraint.slack * constraint.multiplier).sum();
+            // After a short step the search needs to move away from the boundary, and after a long one it can hurry.
+            let target = gap / self.constraints.len() as f64 * (1.0 - length).powi(2).clamp(0.02, 0.5);
+            match self.newton_direction(target) {
+                Some(direction) if gap > TOLERANCE => length = self.advance(&direction, target),
+                _ => break,
             }
         }
-        if error <= TOLERANCE {
-            return false;
-        }
-        let Weighted { point, weight, leverage } = self.points[worst];
-        // Adds this much to the point's weight, and then scales all weights back to a sum of 1.
-        let added = ((leverage - 4.0) / (3.0 * leverage)).max(-weight);
-        let (direction, total) = (self.inverse * point, 1.0 + added);
-        let (gain, shrink) = (added / (1.0 + added * leverage), 1.0 / total);
-        self.inverse = (self.inverse - direction * direction.transpose() * gain) * total;
-        self.points[worst].weight += added;
-        for other in &mut self.points {
-            other.weight *= shrink;
-            other.leverage = (other.leverage - gain * other.point.dot(&direction).powi(2)) * total;
-        }
-        true
+        self.form
     }
 
-    /// Forgets the points that cannot touch the final ellipsoid, by the bound of Harman and Pronzato (2007).
-    fn drop_inner_points(&mut self) {
-        let excess = self.points.iter().map(|point| point.leverage - 4.0).fold(TOLERANCE, f64::max);
-        let least = 4.0 * (1.0 + excess / 2.0 - (excess * (3.0 + excess)).sqrt() / 2.0);
-        self.points.retain(|point| point.weight > 0.0 || point.leverage >= least);
+    /// Towards the form at which each slack times its multiplier is `target`.
+    fn newton_direction(&self, target: f64) -> Option<Entries> {
+        let inverse = self.form.cholesky()?.inverse();
+        let mut slope = entries(&inverse) * 2.0;
+        let mut curvature = SMatrix::<f64, 10, 10>::from_fn(|row, column| {
+            let ((i, j), (k, l)) = (PLACES[row], PLACES[column]);
+            2.0 * (inverse[(i, k)] * inverse[(j, l)] + inverse[(i, l)] * inverse[(j, k)])
+        });
+        for Constraint { terms, slack, multiplier } in &self.constraints {
+            slope -= terms * (target / slack);
+            let (terms, weight): (&[f64; 10], f64) = (terms.as_ref(), multiplier / slack);
+            for (column, &term) in curvature.as_mut_slice().as_chunks_mut::<10>().0.iter_mut().zip(terms) {
+                column.iter_mut().zip(terms).for_each(|(sum, other)| *sum += weight * term * other);
+            }
+        }
+        Some(curvature.cholesky()?.solve(&slope))
+    }
+
+    /// Goes as much of the way as keeps slacks, multipliers and the form positive, and returns that fraction.
+    fn advance(&mut self, direction: &Entries, target: f64) -> f64 {
+        let changes = |&Constraint { terms, slack, multiplier }: &Constraint| {
+            let growth = terms.dot(direction);
+            [-growth / slack, (target / multiplier + growth) / slack - 1.0]
+        };
+        let relative_changes: Vec<[f64; 2]> = self.constraints.iter().map(changes).collect();
+        let mut length =
+            0.98 / relative_changes.as_flattened().iter().fold(0.98, |fall, change| f64::max(fall, -change));
+        while length > f64::EPSILON && (self.form + symmetric(direction) * (1.5 * length)).cholesky().is_none() {
+            length /= 2.0;
+        }
+        self.form += symmetric(direction) * length;
+        for (constraint, [slack, multiplier]) in self.constraints.iter_mut().zip(relative_changes) {
+            constraint.slack *= 1.0 + length * slack;
+            constraint.multiplier *= 1.0 + length * multiplier;
+        }
+        length
     }
 }
 
@@ -146,7 +170,7 @@ mod tests {
     #[test]
     fn one_voxels_ellipsoid_passes_through_the_centres_of_its_faces() {
         let hull = Hull::of_mesh(&region_where([1; 3], [1.0, 3.0, 2.0], |_| true));
-        assert_close("semi-axis", &Ellipsoid::enclosing(&hull).unwrap().semi_axes_mm, &[1.5, 1.0, 0.5], 1e-5, 0.0);
+        assert_close("semi-axis", &Ellipsoid::enclosing(&hull).unwrap().semi_axes_mm, &[1.5, 1.0, 0.5], 1e-8, 0.0);
     }
 
     proptest! {

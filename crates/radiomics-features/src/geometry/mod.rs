@@ -20,10 +20,10 @@ pub(crate) use mesh::{Cells, Mesh};
 pub(crate) use oriented_box::Cuboid;
 pub(crate) use overlay::Edges;
 pub use parts::connected_parts;
-pub(crate) use polygon::{corner_voxels, filled_slice_hulls, slices};
+pub(crate) use polygon::{corner_voxels, filled_slice_hulls};
 
 use nalgebra::Vector3;
-use radiomics_core::Region;
+use radiomics_core::{Region, Span};
 
 /// A position in half voxels from the first voxel of a region's box. Voxel centres and mesh vertices both lie on this
 /// lattice, so every geometric test is exact.
@@ -32,4 +32,14 @@ pub(crate) type Lattice = Vector3<i64>;
 /// The length of one lattice step along each axis.
 pub(crate) fn lattice_step_mm(region: &Region) -> Vector3<f64> {
     Vector3::from(region.grid().spacing_mm()) / 2.0
+}
+
+/// The spans of each slice that has any.
+pub(crate) fn slices(region: &Region) -> impl Iterator<Item = &[Span]> {
+    region.spans().chunk_by(|a, b| a.start[2] == b.start[2])
+}
+
+/// The spans of each row that has any.
+pub(crate) fn rows_of(spans: &[Span]) -> impl Iterator<Item = &[Span]> {
+    spans.chunk_by(|a, b| a.start[1..] == b.start[1..])
 }

@@ -12,9 +12,9 @@ use nalgebra::{Matrix3, Quaternion, UnitQuaternion, Vector3};
 use super::Hull;
 
 /// How many of the largest faces give starting orientations.
-const START_FACES: usize = 400;
+const START_FACES: usize = 200;
 /// For each round: the boxes kept, the radians that the search begins with, and its number of steps.
-const ROUNDS: [(usize, f64, usize); 4] = [(48, 0.08, 16), (12, -0.04, 48), (4, 0.02, 96), (2, -0.005, 160)];
+const ROUNDS: [(usize, f64, usize); 4] = [(32, 0.08, 16), (10, -0.04, 40), (3, 0.02, 80), (1, -0.005, 120)];
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Cuboid {

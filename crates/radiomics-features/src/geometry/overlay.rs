@@ -101,7 +101,8 @@ mod tests {
         fn exposed_faces_are_those_found_voxel_by_voxel(region in regions(7)) {
             let edges = Edges::new(&region);
             let rows = (0..3).flat_map(|axis| edges.exposed_faces(axis));
-            let mut found: Vec<_> = rows.flat_map(|(at, count)| (0..count).map(move |k| [at.x + 2 * k, at.y, at.z])).collect();
+            let faces = rows.flat_map(|(at, count)| (0..count).map(move |k| [at.x + 2 * k, at.y, at.z]));
+            let mut found: Vec<_> = faces.collect();
             let mut expected = mesh_vertices(&region);
             found.sort_unstable();
             expected.sort_unstable();

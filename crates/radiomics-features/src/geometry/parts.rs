@@ -50,7 +50,8 @@ mod tests {
             while let Some(seed) = unseen.pop() {
                 let mut front = vec![seed];
                 while let Some(voxel) = front.pop() {
-                    front.extend(unseen.extract_if(.., |other| (0..3).all(|axis| other[axis].abs_diff(voxel[axis]) <= 1)));
+                    let touches = |other: &mut [usize; 3]| (0..3).all(|axis| other[axis].abs_diff(voxel[axis]) <= 1);
+                    front.extend(unseen.extract_if(.., touches));
                 }
                 expected += 1;
             }

@@ -2,19 +2,14 @@
 
 use radiomics_core::{Region, Span};
 
-use super::Lattice;
-
-/// The spans of each slice that has any.
-pub(crate) fn slices(region: &Region) -> impl Iterator<Item = &[Span]> {
-    region.spans().chunk_by(|a, b| a.start[2] == b.start[2])
-}
+use super::{Lattice, rows_of, slices};
 
 /// The centres of the first and the last voxel of each row of a slice.
 fn row_ends(slice: &[Span], origin: [usize; 3]) -> impl Iterator<Item = Lattice> {
     let centre = move |span: &Span, along: usize| {
         Lattice::from_fn(|axis, _| 2 * (span.start[axis] - origin[axis] + if axis == 0 { along } else { 0 }) as i64)
     };
-    slice.chunk_by(|a, b| a.start[1] == b.start[1]).flat_map(move |row| {
+    rows_of(slice).flat_map(move |row| {
         let last = &row[row.len() - 1];
         [centre(&row[0], 0), centre(last, last.length - 1)]
     })
@@ -23,22 +18,25 @@ fn row_ends(slice: &[Span], origin: [usize; 3]) -> impl Iterator<Item = Lattice>
 /// The corners of the convex hull of points in a plane, which are sorted by axis `major` and then by axis `minor`.
 /// They go up the side where `minor` is high and come back down the other (Andrew's monotone chain).
 fn convex_polygon(points: &[Lattice], [major, minor]: [usize; 2]) -> Vec<Lattice> {
-    let mut corners: Vec<Lattice> = Vec::with_capacity(points.len() + 1);
-    let mut add_side = |side: &mut dyn Iterator<Item = &Lattice>| {
-        let kept = corners.len();
-        for point in side {
-            while let [.., a, b] = &corners[kept..]
-                && (b - a)[minor] * (point - a)[major] <= (b - a)[major] * (point - a)[minor]
-            {
-                corners.pop();
-            }
-            corners.push(*point);
-        }
-        corners.pop();
-    };
-    add_side(&mut points.iter());
-    add_side(&mut points.iter().rev());
+    let mut corners = Vec::with_capacity(points.len() + 1);
+    add_side(&mut corners, points.iter(), [major, minor]);
+    add_side(&mut corners, points.iter().rev(), [major, minor]);
     if corners.is_empty() { points.to_vec() } else { corners }
+}
+
+/// Adds the corners of one side of the hull, without the last, which begins the other side.
+#[inline]
+fn add_side<'a>(corners: &mut Vec<Lattice>, points: impl Iterator<Item = &'a Lattice>, [major, minor]: [usize; 2]) {
+    let kept = corners.len();
+    for point in points {
+        while let [.., a, b] = &corners[kept..]
+            && (b[minor] - a[minor]) * (point[major] - a[major]) <= (b[major] - a[major]) * (point[minor] - a[minor])
+        {
+            corners.pop();
+        }
+        corners.push(*point);
+    }
+    corners.pop();
 }
 
 /// Few voxel centres that include the corners of the region's convex hull: those that are corners within their plane

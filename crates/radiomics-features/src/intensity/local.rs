@@ -9,12 +9,15 @@ use radiomics_core::{Bounds, Feature, FeatureValue, GeometryError, Grid, Patch, 
 use rayon::prelude::*;
 
 use super::NOT_FINITE;
+use crate::geometry::rows_of;
 use crate::{cached, finite};
 
 /// The radius of a sphere of 1 cm³.
 const RADIUS_MM: f64 = 6.203_504_908_994_001;
 /// Spheres summed at once.
 const BLOCK: usize = 16;
+/// A value this many times the region's maximum, such as a filler of −10³⁸, would swamp the running sum of its row.
+const OUTLIER_FACTOR: f64 = 1e6;
 
 /// The local intensity peaks of a region (IBSI `9ST6`).
 ///
@@ -49,7 +52,9 @@ impl LocalIntensity {
     /// Fails unless the patch covers the region and its [margin](Self::margin), as far as the image goes.
     pub fn new(patch: &Patch, region: &Region) -> Result<Self, GeometryError> {
         patch.check_covers(region)?;
-        let (spheres, brightest) = (Spheres::new(patch, region)?, brightest(patch, region));
+        let brightest = brightest(patch, region);
+        let maximum = |voxels: &Region| patch.as_slice()[patch.bounds().offset_of(voxels.spans()[0].start)];
+        let spheres = Spheres::new(patch, region, OUTLIER_FACTOR * brightest.as_ref().map_or(0.0, maximum).abs())?;
         Ok(Self { region: region.clone(), brightest, spheres, global_peak: OnceLock::new() })
     }
 
@@ -115,38 +120,55 @@ struct Spheres {
     /// Where each row of the box begins in the running sums, if a sphere reaches it.
     rows: Vec<usize>,
     sums: Vec<f64>,
+    /// The running sums of the outliers, if there are any. They take no part in `sums`.
+    outliers: Option<Vec<f64>>,
     /// The running count of voxels that take part, unless every sphere is whole.
     counts: Option<Vec<f64>>,
 }
 
 impl Spheres {
-    fn new(patch: &Patch, region: &Region) -> Result<Self, GeometryError> {
+    /// Values of a magnitude above `limit` are outliers.
+    fn new(patch: &Patch, region: &Region, limit: f64) -> Result<Self, GeometryError> {
         let (chords, margin) = (chords(region.grid()), LocalIntensity::margin(region.grid()));
         let bounds = region.bounds().grown(margin, region.grid().bounds());
         let voxels = patch.view().slice_move(bounds.slice_of(patch.bounds())?);
-        let mut spheres = Self { chords, bounds, padding: margin[0], rows: Vec::new(), sums: Vec::new(), counts: None };
+        let mut spheres = Self {
+            chords,
+            bounds,
+            padding: margin[0],
+            rows: Vec::new(),
+            sums: Vec::new(),
+            outliers: None,
+            counts: None,
+        };
 
-        let mut reached = vec![false; bounds.size()[1] * bounds.size()[2]];
-        for row in region.spans().chunk_by(|a, b| a.start[1..] == b.start[1..]) {
-            spheres.chords_around(&row[0]).for_each(|(row, _)| reached[row] = true);
+        let (reached, stride) = (spheres.rows_reached_from(region), bounds.size()[0] + 2 * spheres.padding + 1);
+        let mut rows: Vec<&[f64]> = Vec::new();
+        for (row, reached) in voxels.rows().into_iter().zip(reached) {
+            spheres.rows.push(rows.len() * stride);
+            rows.extend(row.to_slice().filter(|_| reached));
         }
-        let stride = bounds.size()[0] + 2 * spheres.padding + 1;
-        let starts = reached
-            .iter()
-            .scan(0, |next, &reached| Some(std::mem::replace(next, *next + stride * usize::from(reached))));
-        spheres.rows = starts.collect();
-        let rows = voxels.rows().into_iter().zip(reached).filter(|(_, reached)| *reached);
-        let rows: Vec<&[f64]> = rows.filter_map(|(row, _)| row.to_slice()).collect();
 
-        spheres.sums = running_sums(&rows, spheres.padding, |value| value);
+        let padding = spheres.padding;
+        spheres.sums = running_sums(&rows, padding, |value| if value.abs() <= limit { value } else { f64::NAN });
+        let is_plain = spheres.sums.chunks_exact(stride).all(|row| row[stride - 1].is_finite());
+        if !is_plain {
+            let if_outlier = |value: f64| if value.abs() > limit && value.is_finite() { value } else { 0.0 };
+            spheres.sums = running_sums(&rows, padding, |value| if value.abs() <= limit { value } else { 0.0 });
+            spheres.outliers = Some(running_sums(&rows, padding, if_outlier));
+        }
         let is_cut = (0..3).any(|axis| bounds.size()[axis] < region.bounds().size()[axis] + 2 * margin[axis]);
-        let has_gaps = !spheres.sums.chunks_exact(stride).all(|row| row[stride - 1].is_finite());
-        if has_gaps {
-            spheres.sums = running_sums(&rows, spheres.padding, |value| if value.is_finite() { value } else { 0.0 });
-        }
         let present = |value: f64| if value.is_finite() { 1.0 } else { 0.0 };
-        spheres.counts = (is_cut || has_gaps).then(|| running_sums(&rows, spheres.padding, present));
+        spheres.counts = (is_cut || !is_plain).then(|| running_sums(&rows, padding, present));
         Ok(spheres)
+    }
+
+    fn rows_reached_from(&self, region: &Region) -> Vec<bool> {
+        let mut reached = vec![false; self.bounds.size()[1] * self.bounds.size()[2]];
+        for row in rows_of(region.spans()) {
+            self.chords_around(&row[0]).for_each(|(row, _)| reached[row] = true);
+        }
+        reached
     }
 
     /// The row of the box and the reach of each chord around a span that lies in the image.
@@ -159,25 +181,37 @@ impl Spheres {
     }
 
     fn highest_mean(&self, centres: &Region) -> f64 {
-        let (level, whole) = (Level::new(), self.chords.iter().map(|chord| 2 * chord.reach + 1).sum::<usize>() as f64);
+        let whole = self.chords.iter().map(|chord| 2 * chord.reach + 1).sum::<usize>() as f64;
         let highest = |spans: &[Span]| {
-            let (mut highest, mut ends) = (f64::NEG_INFINITY, Vec::new());
-            for span in spans {
-                let x = span.start[0] - self.bounds.start()[0] + self.padding;
-                ends.clear();
-                ends.extend(
-                    self.chords_around(span).map(|(row, reach)| [x - reach, x + reach + 1].map(|x| self.rows[row] + x)),
-                );
-                for first in (0..span.length).step_by(BLOCK) {
-                    let total = |running: &[f64]| dispatch!(level, simd => sum_chords(simd, &running[first..], &ends));
-                    let (sums, counts) = (total(&self.sums), self.counts.as_deref().map_or([whole; BLOCK], total));
-                    let means = std::array::from_fn::<_, BLOCK, _>(|lane| sums[lane] / counts[lane]);
-                    highest = means.into_iter().take(span.length - first).fold(highest, f64::max);
-                }
-            }
-            highest
+            let mut ends = Vec::with_capacity(self.chords.len());
+            rows_of(spans).map(|row| self.highest_mean_in(row, whole, &mut ends)).fold(f64::NEG_INFINITY, f64::max)
         };
         centres.spans().par_chunks(1024).map(highest).reduce(|| f64::NEG_INFINITY, f64::max)
+    }
+
+    /// For the spans of one row, where a sphere without gaps has `whole` voxels.
+    fn highest_mean_in(&self, row: &[Span], whole: f64, ends: &mut Vec<[usize; 2]>) -> f64 {
+        ends.clear();
+        for (row, reach) in self.chords_around(&row[0]) {
+            let middle = self.rows[row] + self.padding;
+            ends.push([middle - reach, middle + reach + 1]);
+        }
+        let (level, mut highest, mut block, mut means) = (Level::new(), f64::NEG_INFINITY, 0..0, [0.0; BLOCK]);
+        for span in row {
+            let first = span.start[0] - self.bounds.start()[0];
+            for x in first..first + span.length {
+                if x >= block.end {
+                    let total = |running: &[f64]| dispatch!(level, simd => sum_chords(simd, &running[x..], ends));
+                    let (sums, outliers) = (total(&self.sums), self.outliers.as_deref().map_or([0.0; BLOCK], total));
+                    let counts = self.counts.as_deref().map_or([whole; BLOCK], total);
+                    (block, means) =
+                        (x..x + BLOCK, std::array::from_fn(|lane| (sums[lane] + outliers[lane]) / counts[lane]));
+                }
+                let mean = means[x - block.start];
+                highest = if mean > highest { mean } else { highest };
+            }
+        }
+        highest
     }
 }
 
@@ -267,6 +301,14 @@ mod tests {
         assert_naive(&patch, &region);
         patch.as_mut_slice()[bounds.offset_of([7, 4, 3])] = f64::NAN;
         assert_eq!(LocalIntensity::new(&patch, &region).unwrap().global_peak(), Err(NOT_FINITE));
+    }
+
+    #[test]
+    fn a_vast_filler_spoils_only_the_spheres_that_hold_it() {
+        let region = region_where([30, 3, 3], [2.0; 3], |[x, y, z]| x > 2.0 && y == 1.0 && z == 1.0);
+        let mut patch = image(region.grid());
+        patch.as_mut_slice().iter_mut().step_by(30).for_each(|value| *value = f64::from(f32::MIN));
+        assert_naive(&patch, &region);
     }
 
     #[test]

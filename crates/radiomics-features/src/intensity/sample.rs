@@ -80,21 +80,18 @@ impl Sample {
     /// The sum of each of several terms over the values.
     #[inline]
     pub(super) fn sums<const N: usize>(&self, terms: impl Fn(f64) -> [f64; N]) -> [f64; N] {
-        let mut sums = [[0.0; LANES]; N];
-        let mut add = |lane: usize, value: f64, count: f64| {
-            sums.iter_mut().zip(terms(value)).for_each(|(sum, term)| sum[lane] += term * count);
+        let add = |sums: [f64; N], (value, count): (f64, usize)| {
+            let terms = terms(value);
+            from_fn(|kind| sums[kind] + terms[kind] * count as f64)
         };
         match &self.values {
             Values::Sorted(values) | Values::Unsorted(values) => {
-                let (blocks, rest) = values.as_chunks::<LANES>();
-                for block in blocks {
-                    (0..LANES).for_each(|lane| add(lane, block[lane], 1.0));
-                }
-                rest.iter().for_each(|&value| add(0, value, 1.0));
+                let (blocks, rest) = values.as_chunks();
+                let sums = lane_sums(blocks, &terms).map(|lanes| lanes.iter().sum());
+                rest.iter().map(|&value| (value, 1)).fold(sums, add)
             }
-            Values::Counted(counts) => counts.iter().for_each(|&(value, count)| add(0, value, count as f64)),
+            Values::Counted(counts) => counts.iter().copied().fold([0.0; N], add),
         }
-        sums.map(|lanes| lanes.iter().sum())
     }
 
     /// The mean of each of several terms over the values.
@@ -128,6 +125,18 @@ pub(super) fn tally(levels: &[u16], highest: u16) -> Vec<usize> {
     let mut counts = vec![0; usize::from(highest)];
     levels.iter().for_each(|&level| counts[usize::from(level) - 1] += 1);
     counts
+}
+
+/// Inlined, this would be vectorised across the terms and not across the lanes, at half the speed.
+#[inline(never)]
+fn lane_sums<const N: usize>(blocks: &[[f64; LANES]], terms: impl Fn(f64) -> [f64; N]) -> [[f64; LANES]; N] {
+    let mut sums = [[0.0; LANES]; N];
+    for block in blocks {
+        for (lane, &value) in block.iter().enumerate() {
+            sums.iter_mut().zip(terms(value)).for_each(|(sum, term)| sum[lane] += term);
+        }
+    }
+    sums
 }
 
 fn extremes_and_total(values: &[f64]) -> (f64, f64, f64) {

@@ -243,8 +243,8 @@ impl Statistics {
 
     fn moments(&self) -> Result<[f64; 4], Undefined> {
         let sample = self.sample()?;
-        let powers = |deviation: f64, square: f64| [square, square * deviation, square * square, deviation.abs()];
-        Ok(*self.moments.get_or_init(|| sample.means(|x| powers(x - sample.mean, (x - sample.mean).powi(2)))))
+        let (mean, powers) = (sample.mean, |d: f64| [d * d, d * d * d, (d * d) * (d * d), d.abs()]);
+        Ok(*self.moments.get_or_init(|| sample.means(move |x| powers(x - mean))))
     }
 
     fn unless_constant(&self, of_moments: impl Fn([f64; 4]) -> f64) -> FeatureValue {
@@ -308,7 +308,9 @@ mod tests {
         fn every_form_of_sample_equals_the_naive_twin(values in prop::collection::vec(-1.0..5.0_f64, 5..900)) {
             let mut statistics = Statistics::new(Vec::new()).with_voxel_volume(2.0);
             // Fractions, whole numbers, few distinct fractions, and a tail that crowds the rest into one bucket.
-            for shape in [|x| x, |x: f64| (20.0 * x).round(), |x: f64| (3.0 * x).round() / 7.0, |x: f64| (9.0 * x).exp()] {
+            let shapes: [fn(f64) -> f64; 4] =
+                [|x| x, |x| (20.0 * x).round(), |x| (3.0 * x).round() / 7.0, |x| (9.0 * x).exp()];
+            for shape in shapes {
                 let values: Vec<f64> = values.iter().map(|&x| shape(x)).collect();
                 statistics.refill(values.iter().copied());
                 let found: Vec<f64> = Statistics::FEATURES.iter().map(|f| (f.compute)(&statistics).unwrap()).collect();

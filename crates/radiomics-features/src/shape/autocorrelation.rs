@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::spectral;
 
 /// About how many pairs can be summed in the time that the spectral route spends on one voxel of the box.
-const PAIRS_PER_BOX_VOXEL: f64 = 24.0;
+const PAIRS_PER_BOX_VOXEL: f64 = 40.0;
 
 /// With `w` the inverse distance and `d` a voxel's deviation from the mean: `Σ w`, `Σ w·dₖ·dₗ` and `Σ w·dₖ²` over the
 /// ordered pairs of different voxels.

@@ -79,7 +79,8 @@ impl Field {
             }
             voxels.push((x, deviation));
         };
-        let placed = region.voxels().map(|voxel| [2, 1, 0].map(|axis| voxel[axes[axis]] - start[axes[axis]]));
+        let [x, y, z] = axes;
+        let placed = region.voxels().map(|voxel| [voxel[z] - start[z], voxel[y] - start[y], voxel[x] - start[x]]);
         if turned {
             let mut sorted: Vec<_> = placed.zip(deviations).collect();
             sorted.sort_by_key(|&(place, _)| place);
@@ -158,7 +159,9 @@ impl Sweep<'_> {
 }
 
 /// The real and imaginary parts of four neighbouring frequencies along y.
-type Lanes = [f64; 8];
+#[derive(Debug, Clone, Copy, Default)]
+#[repr(align(64))]
+struct Lanes([f64; 8]);
 
 /// Room for the spectra along y at one frequency along x.
 struct Plane<'a> {
@@ -179,8 +182,8 @@ impl<'a> Plane<'a> {
             sweep,
             lines: vec![Complex64::ZERO; 3 * length],
             scratch: vec![Complex64::ZERO; sweep.along_y.get_inplace_scratch_len()],
-            spectra: vec![[[0.0; 8]; 3]; length / 4 * sweep.field.slices.len()],
-            gains: vec![[0.0; 8]; length / 4 * sweep.field.size[2]],
+            spectra: vec![[Lanes::default(); 3]; length / 4 * sweep.field.slices.len()],
+            gains: vec![Lanes::default(); length / 4 * sweep.field.size[2]],
             level: Level::new(),
         }
     }
@@ -193,13 +196,13 @@ impl<'a> Plane<'a> {
 
     fn transform_fields(&mut self, frequency: usize) {
         let Sweep { field, along_x, along_y, rows, .. } = self.sweep;
-        let mut values = rows[frequency..].iter().step_by(along_x.len());
+        let mut spectra_along_x = rows.chunks_exact(3 * along_x.len());
+        let (length, [second, third]) = (along_y.len(), [1, 2].map(|kind| kind * along_x.len() + frequency));
         for (slice, rows) in field.rows.chunk_by(|a, b| a.0[1] == b.0[1]).enumerate() {
-            self.lines.fill(Complex64::ZERO);
-            for &([y, _], _) in rows {
-                for (kind, value) in (0..3).zip(&mut values) {
-                    self.lines[kind * along_y.len() + y] = *value;
-                }
+            let lines = self.lines.as_mut_slice();
+            lines.fill(Complex64::ZERO);
+            for (&([y, _], _), row) in rows.iter().zip(&mut spectra_along_x) {
+                [lines[y], lines[length + y], lines[2 * length + y]] = [row[frequency], row[second], row[third]];
             }
             along_y.process_with_scratch(&mut self.lines, &mut self.scratch);
             for (kind, line) in self.lines.chunks_exact(along_y.len()).enumerate() {
@@ -235,7 +238,8 @@ impl<'a> Plane<'a> {
 
 #[inline]
 fn lanes(values: &[Complex64; 4], parts: impl Fn(Complex64) -> [f64; 2]) -> Lanes {
-    bytemuck::cast(values.map(parts))
+    let [a, b, c, d] = *values;
+    Lanes(bytemuck::cast([parts(a), parts(b), parts(c), parts(d)]))
 }
 
 /// Sums over each pair of slices, with the gain of the gap between them.
@@ -246,14 +250,14 @@ fn pair_slices<S: Simd>(simd: S, field: &Field, spectra: &[[Lanes; 3]], gains: &
         for (slice, (own, z)) in spectra.iter().zip(&field.slices).enumerate() {
             let [mut mask, mut deviation, mut square] = [f64x8::splat(simd, 0.0); 3];
             for (other, other_z) in spectra[..=slice].iter().zip(&field.slices) {
-                let gain = f64x8::from_slice(simd, &gains[z - other_z]);
-                mask += gain * f64x8::from_slice(simd, &other[0]);
-                deviation += gain * f64x8::from_slice(simd, &other[1]);
-                square += gain * f64x8::from_slice(simd, &other[2]);
+                let gain = f64x8::from_slice(simd, &gains[z - other_z].0);
+                mask += gain * f64x8::from_slice(simd, &other[0].0);
+                deviation += gain * f64x8::from_slice(simd, &other[1].0);
+                square += gain * f64x8::from_slice(simd, &other[2].0);
             }
-            weights += mask * f64x8::from_slice(simd, &own[0]);
-            products += deviation * f64x8::from_slice(simd, &own[1]);
-            squares += mask * f64x8::from_slice(simd, &own[2]) + square * f64x8::from_slice(simd, &own[0]);
+            weights += mask * f64x8::from_slice(simd, &own[0].0);
+            products += deviation * f64x8::from_slice(simd, &own[1].0);
+            squares += mask * f64x8::from_slice(simd, &own[2].0) + square * f64x8::from_slice(simd, &own[0].0);
         }
     }
     [weights, products, squares * 0.5].map(|lanes| lanes.iter().sum())

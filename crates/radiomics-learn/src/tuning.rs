@@ -102,12 +102,27 @@ impl<S: Clone + Send + Sync> SearchSpace<S> {
         seed: u64,
         score: impl Fn(&S) -> Result<f64, StatsError> + Sync,
     ) -> Result<Tuning<S>, StatsError> {
+        self.search_together(search, seed, |batch| {
+            batch.par_iter().map(&score).collect::<Vec<_>>().into_iter().collect()
+        })
+    }
+
+    /// The same search, with `scores` given many settings at once so that they can share work.
+    ///
+    /// # Errors
+    /// Fails as [`SearchSpace::search`] does, and unless `scores` returns one score for each.
+    pub fn search_together(
+        &self,
+        search: Search,
+        seed: u64,
+        scores: impl Fn(&[S]) -> Result<Vec<f64>, StatsError>,
+    ) -> Result<Tuning<S>, StatsError> {
         self.axes
             .iter()
             .try_for_each(|axis| StatsError::check_at_least("values of a setting", axis.values.len(), 1))?;
         let combinations = self.axes.iter().fold(1_usize, |product, axis| product.saturating_mul(axis.values.len()));
         let choices = match search {
-            Search::OneAtATime if !self.axes.is_empty() => return self.one_at_a_time(&score),
+            Search::OneAtATime if !self.axes.is_empty() => return self.one_at_a_time(&scores),
             Search::Random(trials) if trials < combinations => self.draw(trials, seed)?,
             _ => self.grid(combinations)?,
         };
@@ -116,7 +131,7 @@ impl<S: Clone + Send + Sync> SearchSpace<S> {
             self.axes.iter().zip(choice).for_each(|(axis, value)| axis.values[value](&mut settings));
             settings
         });
-        try_all(settings.collect(), None, &score)
+        try_all(settings.collect(), None, &scores)
     }
 
     /// The position of each setting's value in every combination; the last setting changes fastest.
@@ -138,12 +153,12 @@ impl<S: Clone + Send + Sync> SearchSpace<S> {
         Ok(draws.filter(|choice| seen.insert(choice.clone())).take(trials).collect())
     }
 
-    fn one_at_a_time(&self, score: &(impl Fn(&S) -> Result<f64, StatsError> + Sync)) -> Result<Tuning<S>, StatsError> {
+    fn one_at_a_time(&self, scores: &impl Fn(&[S]) -> Result<Vec<f64>, StatsError>) -> Result<Tuning<S>, StatsError> {
         let mut tuning = Tuning { best: self.start.clone(), score: 0.0, trials: Vec::new() };
         for axis in &self.axes {
             let mut candidates = vec![tuning.best; axis.values.len()];
             candidates.iter_mut().zip(&axis.values).for_each(|(settings, set)| set(settings));
-            let Tuning { best, score, trials } = try_all(candidates, Some(&axis.name), score)?;
+            let Tuning { best, score, trials } = try_all(candidates, Some(&axis.name), scores)?;
             tuning.trials.extend(trials);
             tuning = Tuning { best, score, trials: tuning.trials };
         }
@@ -151,15 +166,16 @@ impl<S: Clone + Send + Sync> SearchSpace<S> {
     }
 }
 
-fn try_all<S: Clone + Send>(
+fn try_all<S: Clone>(
     candidates: Vec<S>,
     varied: Option<&str>,
-    score: &(impl Fn(&S) -> Result<f64, StatsError> + Sync),
+    scores: &impl Fn(&[S]) -> Result<Vec<f64>, StatsError>,
 ) -> Result<Tuning<S>, StatsError> {
-    let trial = |settings: S| Ok(Trial { score: score(&settings)?, settings, varied: varied.map(str::to_owned) });
-    let trials: Vec<Result<_, StatsError>> = candidates.into_par_iter().map(trial).collect();
-    let trials = trials.into_iter().collect::<Result<Vec<_>, _>>()?;
-    StatsError::check_finite("scores", &trials.iter().map(|trial| trial.score).collect::<Vec<_>>())?;
+    let scores = scores(&candidates)?;
+    StatsError::check_length("scores", scores.len(), candidates.len())?;
+    StatsError::check_finite("scores", &scores)?;
+    let trial = |(settings, score)| Trial { settings, score, varied: varied.map(str::to_owned) };
+    let trials: Vec<Trial<S>> = candidates.into_iter().zip(scores).map(trial).collect();
     let best = trials.iter().reduce(|best, trial| if trial.score > best.score { trial } else { best });
     let best = best.ok_or(StatsError::TooFew { what: "trials", needed: 1, found: 0 })?;
     Ok(Tuning { best: best.settings.clone(), score: best.score, trials })

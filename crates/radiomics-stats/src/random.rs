@@ -56,6 +56,17 @@ mod tests {
     use super::*;
     use crate::Moments;
 
+    /// A change here changes every user's folds and forests, so it must not arrive unnoticed with a dependency.
+    #[test]
+    fn the_streams_are_pinned() {
+        let (mut rng, mut items) = (Rng::new(7, 3), [0, 1, 2, 3, 4, 5]);
+        rng.shuffle(&mut items);
+        assert_eq!(
+            (items, rng.below(1000), rng.seed(), rng.uniform()),
+            ([5, 2, 0, 3, 4, 1], 181, 1713045363199913294, 0.9790049704535125)
+        );
+    }
+
     #[test]
     fn normal_draws_have_mean_zero_and_variance_one() {
         let mut rng = Rng::new(1, 2);

@@ -4,7 +4,8 @@ use radiomics_stats::{Patients, Rng, StatsError};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::grow::{Limits, RankedColumn, gain, grow};
+use super::Node;
+use super::grow::{Draw, Limits, RankedColumn, gain, grow};
 use super::routes::Routes;
 use crate::Target;
 use crate::input::{check_model, named_values, training_values};
@@ -32,7 +33,7 @@ pub enum Candidates {
 }
 
 impl Candidates {
-    fn among(self, columns: usize) -> usize {
+    pub(super) fn among(self, columns: usize) -> usize {
         let count = match self {
             Self::Sqrt => columns.isqrt(),
             Self::Log2 => columns.checked_ilog2().unwrap_or(0) as usize,
@@ -109,20 +110,10 @@ impl Forest {
         patients: &Patients,
         seed: u64,
     ) -> Result<ForestModel, StatsError> {
-        StatsError::check_at_least("trees", self.trees, 1)?;
-        StatsError::check_at_most("trees", self.trees, Self::MAX_TREES)?;
-        StatsError::check_length("patient identifiers", patients.row_count(), table.row_count())?;
-        let targets = Target::to_numbers(targets, table.row_count())?;
-        let columns = RankedColumn::all_of(training_values(table)?)?;
-        let limits = Limits { max_depth: self.max_depth, min_split: self.min_split, min_leaf: self.min_leaf };
-        let candidates = self.candidates.among(columns.len());
-
-        let (mut trees, mut gains) = (Vec::with_capacity(self.trees), vec![0.0; columns.len()]);
-        let grow_tree = |tree: usize| {
-            let (weights, mut rng) = self.bag(patients, seed, tree);
-            grow(&columns, &targets, &weights, limits, Some((candidates, &mut rng)))
-        };
-        for nodes in in_batches(self.trees, grow_tree) {
+        self.check()?;
+        let training = Training::new(table, targets, patients, seed)?;
+        let (mut trees, mut gains) = (Vec::with_capacity(self.trees), vec![0.0; table.names().len()]);
+        for nodes in in_batches(self.trees, |tree| training.grow(self, tree)) {
             for (node, branch) in nodes.iter().filter_map(|node| Some((node, node.branch?))) {
                 gains[branch.column] += gain(&nodes, node);
             }
@@ -167,6 +158,15 @@ impl Forest {
         Ok(ForestAssessment { model, out_of_bag, permutation_importance })
     }
 
+    pub(super) fn check(&self) -> Result<(), StatsError> {
+        StatsError::check_at_least("trees", self.trees, 1)?;
+        StatsError::check_at_most("trees", self.trees, Self::MAX_TREES)
+    }
+
+    pub(super) fn limits(&self) -> Limits {
+        Limits { max_depth: self.max_depth, min_split: self.min_split, min_leaf: self.min_leaf }
+    }
+
     /// How often a tree sees each row, and the rest of its random numbers.
     fn bag(&self, patients: &Patients, seed: u64, tree: usize) -> (Vec<u32>, Rng) {
         let mut rng = Rng::new(seed, tree);
@@ -178,8 +178,36 @@ impl Forest {
     }
 }
 
+/// What every tree is grown from.
+pub(super) struct Training<'a> {
+    columns: Vec<RankedColumn>,
+    targets: Vec<f64>,
+    patients: &'a Patients,
+    seed: u64,
+}
+
+impl<'a> Training<'a> {
+    pub(super) fn new(
+        table: &FeatureTable,
+        targets: &[impl Target],
+        patients: &'a Patients,
+        seed: u64,
+    ) -> Result<Self, StatsError> {
+        StatsError::check_length("patient identifiers", patients.row_count(), table.row_count())?;
+        let targets = Target::to_numbers(targets, table.row_count())?;
+        Ok(Self { columns: RankedColumn::all_of(training_values(table)?)?, targets, patients, seed })
+    }
+
+    /// Tree number `tree` of a forest.
+    pub(super) fn grow(&self, forest: &Forest, tree: usize) -> Vec<Node> {
+        let (weights, mut rng) = forest.bag(self.patients, self.seed, tree);
+        let draw = Draw { count: forest.candidates.among(self.columns.len()), seed: rng.seed() };
+        grow(&self.columns, &self.targets, &weights, forest.limits(), Some(draw))
+    }
+}
+
 /// The results of `count` tasks in order, computed in parallel but never all held at once.
-fn in_batches<T: Send>(count: usize, task: impl Fn(usize) -> T + Sync) -> impl Iterator<Item = T> {
+pub(super) fn in_batches<T: Send>(count: usize, task: impl Fn(usize) -> T + Sync) -> impl Iterator<Item = T> {
     let batch = move |first: usize| (first..count.min(first + BATCH)).into_par_iter().map(&task).collect::<Vec<T>>();
     (0..count).step_by(BATCH).flat_map(batch)
 }

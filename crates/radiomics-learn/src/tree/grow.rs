@@ -5,8 +5,7 @@ use radiomics_stats::{Rng, StatsError, threshold_between};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-/// A later split must beat the best so far by this factor, so that rounding never decides between equal ones.
-const CLEARLY_BETTER: f64 = 1.0 + 1e-11;
+use super::sweep::{Cut, Sample, Sweep, Totals};
 
 /// A node of a tree.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -47,6 +46,15 @@ pub(super) struct Limits {
     pub(super) min_leaf: usize,
 }
 
+impl Limits {
+    /// Whether a node at `depth` may be split.
+    pub(super) fn allow(&self, node: &Node, depth: usize) -> bool {
+        node.rows >= self.min_split
+            && node.rows / 2 >= self.min_leaf
+            && self.max_depth.is_none_or(|limit| depth < limit)
+    }
+}
+
 /// A column with each value replaced by its place among the distinct values. Sorting once serves every node of every
 /// tree.
 pub(super) struct RankedColumn {
@@ -72,54 +80,89 @@ impl RankedColumn {
     }
 }
 
+/// Makes each node try `count` random columns, and more only while none can split it.
+#[derive(Clone, Copy)]
+pub(super) struct Draw {
+    pub(super) count: usize,
+    pub(super) seed: u64,
+}
+
 /// Grows a tree on the rows with a weight above 0, and lists its nodes with each parent before its children.
 ///
-/// With `draw`, each node tries that many random columns, and more only while none can split it. Otherwise it tries
-/// them all, and a tie goes to the earlier.
+/// Without a `draw`, each node tries every column and a tie goes to the earlier. With one, each node seeds its
+/// children, so that a tree with a stricter depth or size to split is exactly the top of one without.
 pub(super) fn grow(
     columns: &[RankedColumn],
     targets: &[f64],
     weights: &[u32],
     limits: Limits,
-    mut draw: Option<(usize, &mut Rng)>,
+    draw: Option<Draw>,
 ) -> Vec<Node> {
     let sample = |row: usize| Sample { row, totals: Totals { weight: f64::from(weights[row]), residual: 0.0 } };
     let mut samples: Vec<Sample> = (0..weights.len()).filter(|&row| weights[row] > 0).map(sample).collect();
-    let mut order: Vec<usize> = (0..columns.len()).collect();
-    let mut sweep = Sweep::new(weights.len());
+    let mut chooser =
+        Chooser { columns, order: (0..columns.len()).collect(), swaps: Vec::new(), sweep: Sweep::new(weights.len()) };
     let mut nodes: Vec<Node> = Vec::new();
-    let mut pending = vec![Pending { samples: 0..samples.len(), depth: 0, above_of: None }];
+    let mut pending = vec![Pending { samples: 0..samples.len(), depth: 0, above_of: None, draw }];
 
-    while let Some(Pending { samples: range, depth, above_of }) = pending.pop() {
-        let index = nodes.len();
+    while let Some(Pending { samples: range, depth, above_of, draw }) = pending.pop() {
+        let (index, samples) = (nodes.len(), &mut samples[range.clone()]);
         if let Some(branch) = above_of.and_then(|parent| nodes[parent].branch.as_mut()) {
             branch.above = index;
         }
-        let samples = &mut samples[range.clone()];
-        let mut node = summarise(samples, targets);
-        let large_enough = node.rows >= limits.min_split && node.rows / 2 >= limits.min_leaf;
-        let mut best: Option<Cut> = None;
-        if large_enough && node.squared_error > 0.0 && limits.max_depth.is_none_or(|limit| depth < limit) {
-            for tried in 0..order.len() {
-                match &mut draw {
-                    Some((count, _)) if tried >= *count && best.is_some() => break,
-                    Some((_, rng)) => order.swap(tried, tried + rng.below(columns.len() - tried)),
-                    None => {}
-                }
-                sweep.fill(&columns[order[tried]].ranks, samples);
-                sweep.improve(&mut best, order[tried], node.rows as f64, limits.min_leaf as f64);
-            }
+        nodes.push(summarise(samples, targets));
+        let node = &mut nodes[index];
+        if node.squared_error <= 0.0 || !limits.allow(node, depth) {
+            continue;
         }
-        if let Some(Cut { column, ranks, .. }) = best {
-            let [low, high] = ranks.map(|rank| columns[column].distinct[rank as usize]);
-            node.branch = Some(Branch { column, threshold: threshold_between(low, high), below: index + 1, above: 0 });
-            let middle = range.start + partition(samples, |row| columns[column].ranks[row] <= ranks[0]);
-            pending.push(Pending { samples: middle..range.end, depth: depth + 1, above_of: Some(index) });
-            pending.push(Pending { samples: range.start..middle, depth: depth + 1, above_of: None });
+        let mut random = draw.map(|draw| (draw.count, Rng::new(draw.seed, 0)));
+        let Some(Cut { column, ranks, .. }) = chooser.best_cut(samples, node.rows, limits.min_leaf, &mut random) else {
+            continue;
+        };
+        let [low, high] = ranks.map(|rank| columns[column].distinct[rank as usize]);
+        node.branch = Some(Branch { column, threshold: threshold_between(low, high), below: index + 1, above: 0 });
+        let middle = range.start + partition(samples, |row| columns[column].ranks[row] <= ranks[0]);
+        for (samples, above_of) in [(middle..range.end, Some(index)), (range.start..middle, None)] {
+            let draw = random.as_mut().map(|(count, rng)| Draw { count: *count, seed: rng.seed() });
+            pending.push(Pending { samples, depth: depth + 1, above_of, draw });
         }
-        nodes.push(node);
     }
     nodes
+}
+
+/// Tries a node's columns.
+struct Chooser<'a> {
+    columns: &'a [RankedColumn],
+    /// The columns in order, except while `swaps` lists the places that a partial shuffle took its draws from.
+    order: Vec<usize>,
+    swaps: Vec<usize>,
+    sweep: Sweep,
+}
+
+impl Chooser<'_> {
+    fn best_cut(
+        &mut self,
+        samples: &[Sample],
+        rows: usize,
+        min_leaf: usize,
+        random: &mut Option<(usize, Rng)>,
+    ) -> Option<Cut> {
+        let mut best = None;
+        for tried in 0..self.order.len() {
+            match random {
+                Some((count, _)) if tried >= *count && best.is_some() => break,
+                Some((_, rng)) => {
+                    self.swaps.push(tried + rng.below(self.columns.len() - tried));
+                    self.order.swap(tried, self.swaps[tried]);
+                }
+                None => {}
+            }
+            self.sweep.fill(&self.columns[self.order[tried]].ranks, samples);
+            self.sweep.improve(&mut best, self.order[tried], rows as f64, min_leaf as f64);
+        }
+        self.swaps.drain(..).enumerate().rev().for_each(|(tried, place)| self.order.swap(tried, place));
+        best
+    }
 }
 
 /// The fall in squared error that the split of `node` brings.
@@ -132,35 +175,7 @@ struct Pending {
     samples: Range<usize>,
     depth: usize,
     above_of: Option<usize>,
-}
-
-#[derive(Clone, Copy)]
-struct Sample {
-    row: usize,
-    totals: Totals,
-}
-
-/// The weight of some rows, and the weighted sum of their targets' distances from the node's mean.
-#[derive(Clone, Copy, Default)]
-struct Totals {
-    weight: f64,
-    residual: f64,
-}
-
-impl Totals {
-    fn add(&mut self, other: Self) {
-        self.weight += other.weight;
-        self.residual += other.residual;
-    }
-}
-
-/// A split of a column between two ranks.
-#[derive(Clone, Copy)]
-struct Cut {
-    column: usize,
-    ranks: [u32; 2],
-    /// The fall in squared error, over the node's weight.
-    score: f64,
+    draw: Option<Draw>,
 }
 
 /// Describes the samples as a leaf, and sets their residuals from its mean.
@@ -185,69 +200,6 @@ fn partition(samples: &mut [Sample], goes_below: impl Fn(usize) -> bool) -> usiz
         below += usize::from(goes_below(samples[below].row));
     }
     below
-}
-
-/// Puts a node's samples in a column's order without comparing them: each falls into its rank's bucket, and a bitmap
-/// lists the buckets in use.
-struct Sweep {
-    buckets: Vec<Totals>,
-    bitmap: Vec<u64>,
-    /// The ranks in use, ascending.
-    ranks: Vec<u32>,
-}
-
-impl Sweep {
-    fn new(rows: usize) -> Self {
-        Self {
-            buckets: vec![Totals::default(); rows],
-            bitmap: vec![0; rows.div_ceil(64)],
-            ranks: Vec::with_capacity(rows),
-        }
-    }
-
-    fn fill(&mut self, column: &[u32], samples: &[Sample]) {
-        let Self { buckets, bitmap, ranks } = self;
-        ranks.clear();
-        // Reading a long bitmap for a few samples would make deep trees quadratic in the rows.
-        if samples.len() < bitmap.len() {
-            samples.iter().for_each(|sample| buckets[column[sample.row] as usize].add(sample.totals));
-            ranks.extend(samples.iter().map(|sample| column[sample.row]));
-            ranks.sort_unstable();
-            ranks.dedup();
-            return;
-        }
-        for sample in samples {
-            let rank = column[sample.row] as usize;
-            buckets[rank].add(sample.totals);
-            bitmap[rank / 64] |= 1 << (rank % 64);
-        }
-        for (first, word) in (0..).step_by(64).zip(bitmap) {
-            let mut bits = std::mem::take(word);
-            ranks.extend((0..bits.count_ones()).map(|_| {
-                let rank = first + bits.trailing_zeros();
-                bits &= bits - 1;
-                rank
-            }));
-        }
-    }
-
-    /// Empties the buckets in order, replacing `best` with any better cut between two of them.
-    fn improve(&mut self, best: &mut Option<Cut>, column: usize, weight: f64, min_leaf: f64) {
-        let mut to_beat = best.map_or(-1.0, |cut| cut.score * CLEARLY_BETTER);
-        let mut below = Totals::default();
-        for pair in self.ranks.windows(2) {
-            below.add(std::mem::take(&mut self.buckets[pair[0] as usize]));
-            // Residuals sum to 0, so the error falls by weight × residual² / (weight below × weight above).
-            let (numerator, denominator) = (below.residual * below.residual, below.weight * (weight - below.weight));
-            if numerator > to_beat * denominator && below.weight.min(weight - below.weight) >= min_leaf {
-                *best = Some(Cut { column, ranks: [pair[0], pair[1]], score: numerator / denominator });
-                to_beat = numerator / denominator * CLEARLY_BETTER;
-            }
-        }
-        if let Some(&last) = self.ranks.last() {
-            self.buckets[last as usize] = Totals::default();
-        }
-    }
 }
 
 #[cfg(test)]

@@ -7,7 +7,9 @@ mod forest;
 mod grow;
 mod prune;
 mod routes;
+mod shared;
 mod single;
+mod sweep;
 
 pub use forest::{Candidates, Forest, ForestAssessment, ForestModel};
 pub use grow::{Branch, Node};

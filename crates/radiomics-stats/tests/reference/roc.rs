@@ -29,13 +29,22 @@ fn curves_intervals_and_paired_tests_match_proc() {
         check(&[roc.variance().unwrap()], &case["var"]);
         check(&limits(roc.interval().unwrap()), &case["ci"]);
 
-        // pROC lists every point that ties for the best, from the lowest threshold.
-        let thresholds = numbers(&case["youden"]["threshold"]);
-        check(&[roc.youden().unwrap().threshold], &thresholds[0].into());
+        // pROC lists every point that ties for the best. For a score that never beats chance, those are the two ends.
+        let (best, mut thresholds) = (roc.youden().unwrap(), numbers(&case["youden"]["threshold"]));
+        if best.sensitivity + best.specificity < 1.0 {
+            check(&[f64::NAN; 2], &case["youden"]["threshold"]);
+            thresholds = vec![f64::NEG_INFINITY, f64::INFINITY];
+        } else {
+            check(&[best.threshold], &thresholds[0].into());
+        }
         let at = |measure: fn(&Confusion) -> Option<Interval>, key: &str| {
-            let value =
-                |&threshold| measure(&Confusion::at_threshold(&scores, &classes, threshold).unwrap()).unwrap().estimate;
-            check(&thresholds.iter().map(value).collect::<Vec<_>>(), &case["youden"][key]);
+            let measured = thresholds
+                .iter()
+                .map(|&threshold| measure(&Confusion::at_threshold(&scores, &classes, threshold).unwrap()));
+            check(
+                &measured.map(|share| share.map_or(f64::NAN, |share| share.estimate)).collect::<Vec<_>>(),
+                &case["youden"][key],
+            );
         };
         at(Confusion::sensitivity, "sensitivity");
         at(Confusion::specificity, "specificity");

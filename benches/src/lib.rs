@@ -1,5 +1,7 @@
 //! Synthetic inputs shared by the benchmarks, so that they run without third-party data.
 
+pub mod tables;
+
 use radiomics::ndarray::Array3;
 use radiomics::{Grid, Image, Region};
 use rand::rngs::ChaCha8Rng;

@@ -13,7 +13,7 @@ use crate::{Context, messages};
 #[derive(clap::Args)]
 pub(crate) struct Output {
     /// Write here instead of to standard output
-    #[arg(short, long = "out", value_name = "PATH", global = true, help_heading = "General")]
+    #[arg(short = 'o', long = "out", value_name = "PATH", global = true, help_heading = "General")]
     pub(crate) path: Option<PathBuf>,
 
     /// Format of the result [default: by the extension of --out, else table]

@@ -8,8 +8,11 @@ pub(super) const LANES: usize = 16;
 /// The order of the recursion, and so the room needed at each end of a line.
 pub(super) const PADDING: usize = 4;
 
-/// One position on each of the lines.
-pub(super) type Lanes = [f64; LANES];
+/// One position on each of the lines, aligned so that no vector straddles two cache lines.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub(super) struct Lanes(pub(super) [f64; LANES]);
+
 /// Coefficients of rising powers of the delay.
 type Polynomial = [f64; 5];
 
@@ -74,13 +77,17 @@ impl Deriche {
         backwards[end..].fill(self.steady_state(&self.backward, last));
 
         let kept = kept.start + PADDING..kept.end + PADDING;
-        for at in PADDING..kept.end {
-            let (x, y) = (&values[at - 3..=at], &mut forwards[at - 4..=at]);
-            y[4] = self.step(&self.forward, [&x[3], &x[2], &x[1], &x[0]], [&y[3], &y[2], &y[1], &y[0]]);
-        }
-        for at in (kept.start..end).rev() {
-            let (x, y) = (&values[at + 1..at + 5], &mut backwards[at..at + 5]);
-            y[0] = self.step(&self.backward, [&x[0], &x[1], &x[2], &x[3]], [&y[1], &y[2], &y[3], &y[4]]);
+        // The two recursions take turns, so that each fills the time in which the other waits for its last result.
+        for step in 0..(kept.end - PADDING).max(end - kept.start) {
+            let (rising, falling) = (PADDING + step, end - 1 - step);
+            if rising < kept.end {
+                let (x, y) = (&values[rising - 3..][..4], &mut forwards[rising - 4..][..5]);
+                y[4] = self.step(&self.forward, [&x[3], &x[2], &x[1], &x[0]], [&y[3], &y[2], &y[1], &y[0]]);
+            }
+            if falling >= kept.start {
+                let (x, y) = (&values[falling + 1..][..4], &mut backwards[falling..][..5]);
+                y[0] = self.step(&self.backward, [&x[0], &x[1], &x[2], &x[3]], [&y[1], &y[2], &y[3], &y[4]]);
+            }
         }
         forwards[kept.clone()].iter().zip(&backwards[kept])
     }
@@ -91,18 +98,18 @@ impl Deriche {
         let mut next = [0.0; LANES];
         for (lane, next) in next.iter_mut().enumerate() {
             let dot = |w: &[f64; 4], [a, b, c, d]: [&Lanes; 4]| {
-                w[0] * a[lane] + w[1] * b[lane] + w[2] * c[lane] + w[3] * d[lane]
+                w[0] * a.0[lane] + w[1] * b.0[lane] + w[2] * c.0[lane] + w[3] * d.0[lane]
             };
             *next = dot(weights, inputs) - dot(&self.feedback, outputs);
         }
-        next
+        Lanes(next)
     }
 
     /// What a recursion settles to on a constant input.
     #[inline(always)]
     fn steady_state(&self, weights: &[f64; 4], input: Lanes) -> Lanes {
         let gain = weights.iter().sum::<f64>() / self.feedback.iter().fold(1.0, |sum, weight| sum + weight);
-        input.map(|value| value * gain)
+        Lanes(input.0.map(|value| value * gain))
     }
 }
 

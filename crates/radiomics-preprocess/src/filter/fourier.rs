@@ -3,8 +3,8 @@
 use std::array::from_fn;
 use std::f64::consts::{FRAC_PI_2, PI};
 
-use ndarray::ArrayView3;
-use radiomics_core::{Bounds, GeometryError, Patch};
+use ndarray::Array3;
+use radiomics_core::{Bounds, Patch};
 use rustfft::num_complex::Complex64;
 use serde::{Deserialize, Serialize};
 
@@ -154,7 +154,9 @@ impl Spectral {
                 window.gather(&input.patch, from_fn(|axis| first[axis]..first[axis] + lengths[axis] as isize))?;
             let within = |index: [usize; 3]| from_fn(|axis| (index[axis] as isize - first[axis]) as usize);
             let wanted = Bounds::new(within(wanted.start()), within(wanted.end()));
-            response.extend(real_response(&padded, lengths, lengths, wanted, &multiply)?);
+            let padded = Array3::from_shape_vec(Bounds::new([0; 3], lengths).shape(), padded).unwrap_or_default();
+            let to_complex = |&value: &f64| value.into();
+            response.extend(filter_spectrum(padded.view(), to_complex, lengths, wanted, &multiply, |sum| sum.re));
         }
         Ok(input.marked(frame.patch(response)?))
     }
@@ -191,19 +193,4 @@ fn frequencies(length: usize) -> impl Iterator<Item = f64> {
     (0..length).map(
         move |index| if length == 1 { 0.0 } else { PI * (((index + length / 2) % length) as f64 - centre) / centre },
     )
-}
-
-/// [`filter_spectrum`] for real values of the given size, of whose response only the real part is wanted.
-pub(super) fn real_response(
-    values: &[f64],
-    [width, height, depth]: [usize; 3],
-    lengths: [usize; 3],
-    wanted: Bounds,
-    change: impl FnMut(usize, &mut [Complex64]),
-) -> Result<Vec<f64>, FilterError> {
-    let mismatch = GeometryError::Count { expected: width * height * depth, found: values.len() };
-    let values = ArrayView3::from_shape([depth, height, width], values).map_err(|_| mismatch)?;
-    Ok(filter_spectrum(values, |&value| value.into(), lengths, wanted, change, |sum| sum.re)
-        .into_raw_vec_and_offset()
-        .0)
 }

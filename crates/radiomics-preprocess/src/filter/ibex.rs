@@ -2,15 +2,17 @@
 
 use std::array::from_fn;
 
+use ndarray::{Array3, Axis};
 use radiomics_core::{Bounds, GeometryError, Patch};
+use rustfft::num_complex::Complex64;
 use serde::{Deserialize, Serialize};
 
-use super::fourier::real_response;
 use super::mean::box_mean;
 use super::method::SingleMethod;
 use super::source::{Frame, Mended, nearest_of_type};
 use super::{Boundary, Count, Field, FilterError, Finite, Kernel, MAX_REACH, Source, Support};
 use crate::Positive;
+use crate::fft::{convolve_pair_with_even_kernel, filter_spectrum};
 
 /// The side to which IBEX pads a slice, and on which its cut-off frequency is counted.
 const SLICE_SIDE: usize = 512;
@@ -34,15 +36,20 @@ impl Default for Butterworth {
 }
 
 impl Butterworth {
-    /// The gain at every frequency, indexed `[x, y]`.
-    fn gains(&self, [width, height, _]: [usize; 3]) -> Vec<f64> {
-        let squares = |length: usize| {
-            let scale = SLICE_SIDE as f64 / length as f64 / self.cutoff.0;
-            (0..length).map(move |index| (index.min(length - index) as f64 * scale).powi(2))
+    /// The weight at each step within a slice of this size, which is cheaper to convolve with than a padded slice.
+    fn impulse_response(&self, [width, height, _]: [usize; 3]) -> Array3<f64> {
+        let lengths = [width.max(SLICE_SIDE), height.max(SLICE_SIDE), 1];
+        let square = |axis: usize, index: usize| {
+            let cycles = index.min(lengths[axis] - index) as f64 * SLICE_SIDE as f64 / lengths[axis] as f64;
+            (cycles / self.cutoff.0).powi(2)
         };
-        squares(width)
-            .flat_map(|x| squares(height).map(move |y| 1.0 / (1.0 + (x + y).powi(self.order.0 as i32))))
-            .collect()
+        let damp = |x: usize, line: &mut [Complex64]| {
+            for (y, value) in line.iter_mut().enumerate() {
+                *value /= 1.0 + (square(0, x) + square(1, y)).powi(self.order.0 as i32);
+            }
+        };
+        let steps = Bounds::new([0; 3], [width, height, 1]);
+        filter_spectrum(Array3::<f64>::ones([1; 3]).view(), |&one| one.into(), lengths, steps, damp, |sum| sum.re)
     }
 }
 
@@ -58,22 +65,20 @@ impl SingleMethod for Butterworth {
     fn compute(&self, source: &Source<'_>, frame: &Frame) -> Result<Patch, FilterError> {
         let reach = ((2.0 * SLICE_SIDE as f64 / self.cutoff.0).ceil() as usize).min(MAX_REACH);
         let input = Mended::new(source, frame.whole_slices(), &frame.window(Boundary::Zero)?, [reach, reach, 0])?;
-        let [width, height, _] = frame.extent.size();
-        let lengths = [width.max(SLICE_SIDE), height.max(SLICE_SIDE), 1];
-        let (gains, mut response) = (self.gains(lengths), Vec::with_capacity(frame.wanted.voxel_count()));
-        for (slice, Frame { extent, wanted, .. }) in
-            input.patch.as_slice().chunks_exact(width * height).zip(frame.slices())
-        {
-            let lowest = slice.iter().copied().fold(f64::INFINITY, f64::min);
-            let raised: Vec<f64> = slice.iter().map(|value| value - lowest).collect();
-            let within = |index: [usize; 3]| from_fn(|axis| index[axis] - extent.start()[axis]);
-            let wanted = Bounds::new(within(wanted.start()), within(wanted.end()));
-            let smooth = real_response(&raised, extent.size(), lengths, wanted, |x, line| {
-                line.iter_mut().zip(&gains[x * lengths[1]..]).for_each(|(value, gain)| *value *= gain);
-            })?;
-            response.extend(smooth.into_iter().map(|value| nearest_of_type(value + lowest, source.voxel_type)));
+        let weights = self.impulse_response(frame.extent.size());
+        let mut slices = input.patch.view().to_owned();
+        // One complex transform convolves two slices.
+        for mut pair in slices.axis_chunks_iter_mut(Axis(0), 2) {
+            let both = [0, pair.len_of(Axis(0)) - 1];
+            let lowest = both.map(|z| pair.index_axis(Axis(0), z).fold(f64::INFINITY, |low, &value| low.min(value)));
+            let raised =
+                Array3::from_shape_fn(weights.dim(), |(_, y, x)| from_fn(|i| pair[[both[i], y, x]] - lowest[i]));
+            let smooth = convolve_pair_with_even_kernel(raised.view(), |[x, y, _]| weights[[0, y, x]]);
+            for ((z, y, x), value) in pair.indexed_iter_mut() {
+                *value = nearest_of_type(smooth[[0, y, x]][z] + lowest[z], source.voxel_type);
+            }
         }
-        Ok(input.marked(frame.patch(response)?))
+        Ok(input.marked(Patch::new(frame.grid, frame.whole_slices(), slices)?.cropped(frame.wanted)?))
     }
 }
 

@@ -58,7 +58,8 @@ impl Lbp3d {
         for slice in frame.slices() {
             let slice = Frame { wanted: slice.wanted, ..*frame };
             let wanted = slice.window(Boundary::MirrorAboutVoxel)?;
-            let near = Field::read(&spline, &wanted.grown(reach))?;
+            let around = wanted.grown(reach);
+            let near = [Field::read(&input.patch, &around)?, Field::read(&spline, &around)?];
             let sample = |direction: &Vector3<f64>| {
                 samples(&near, direction * self.radius.0, &slice, &wanted, source.voxel_type)
             };
@@ -106,18 +107,22 @@ fn spline_coefficients(image: &Patch, wanted: &Window) -> Result<Patch, FilterEr
 
 /// The spline's value at one offset from each voxel of a slice.
 fn samples(
-    spline: &Field,
+    [image, spline]: &[Field; 2],
     offset: Vector3<f64>,
     slice: &Frame,
     wanted: &Window,
     voxel_type: VoxelType,
 ) -> Result<Vec<f64>, FilterError> {
+    // On a voxel the spline is that voxel but for rounding error, which would decide ties with the centre.
+    let on_voxel = offset.iter().all(|step| step.fract() == 0.0);
     let [x, y, z] = from_fn(|axis| {
         let (whole, t) = (offset[axis].floor(), offset[axis] - offset[axis].floor());
         let (outer, inner) = (|t: f64| t * t * t / 6.0, |t: f64| (t * t * (t - 2.0) * 3.0 + 4.0) / 6.0);
-        Kernel::new([outer(t), inner(1.0 - t), inner(t), outer(1.0 - t)]).shifted(whole as isize)
+        let weights =
+            if on_voxel { [0.0, 0.0, 1.0, 0.0] } else { [outer(t), inner(1.0 - t), inner(t), outer(1.0 - t)] };
+        Kernel::new(weights).shifted(whole as isize)
     });
-    let values = spline.along_z(&z, wanted)?.along_y(&y, wanted)?.along_x(&x, wanted)?;
+    let values = if on_voxel { image } else { spline }.along_z(&z, wanted)?.along_y(&y, wanted)?.along_x(&x, wanted)?;
     let [columns, rows, slices]: [Vec<bool>; 3] = from_fn(|axis| {
         let (first, last) = (slice.wanted.start()[axis] - slice.extent.start()[axis], slice.extent.size()[axis] - 1);
         let is_inside = |index: usize| (0.0..=last as f64).contains(&((first + index) as f64 + offset[axis]));

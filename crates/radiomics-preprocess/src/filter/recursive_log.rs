@@ -90,7 +90,7 @@ impl Pass {
     /// Filters [`LANES`] lines at a time, and gives the box that `output` then covers.
     fn run<T: Real>(&self, filter: &Deriche, input: &[T], output: &mut Vec<f32>) -> Bounds {
         output.resize(self.output.voxel_count(), 0.0);
-        let mut buffers: [Vec<Lanes>; 3] = from_fn(|_| vec![[0.0; LANES]; self.len + 2 * PADDING]);
+        let mut buffers: [Vec<Lanes>; 3] = from_fn(|_| vec![Lanes::default(); self.len + 2 * PADDING]);
         dispatch!(Level::new(), _ => {
             if self.stride >= LANES {
                 self.run_adjacent(filter, input, output, &mut buffers);
@@ -111,12 +111,12 @@ impl Pass {
                 let first = (group * LANES).min(stride - LANES);
                 for (values, row) in values[PADDING..].iter_mut().zip(input.chunks_exact(stride)) {
                     let row = &row[first..][..LANES];
-                    *values = from_fn(|lane| row[lane].into());
+                    values.0 = from_fn(|lane| row[lane].into());
                 }
                 let results = filter.run(values, forwards, backwards, self.kept.clone());
                 for (row, (forward, backward)) in output.chunks_exact_mut(stride).zip(results) {
                     row[first..][..LANES]
-                        .copy_from_slice(&from_fn::<_, LANES, _>(|i| (forward[i] + backward[i]) as f32));
+                        .copy_from_slice(&from_fn::<_, LANES, _>(|i| (forward.0[i] + backward.0[i]) as f32));
                 }
             }
         }
@@ -131,10 +131,10 @@ impl Pass {
             let starts = |len: usize| group.map(|line| line / stride * len * stride + line % stride);
             let (input_starts, output_starts) = (starts(self.len), starts(self.kept.len()));
             for (step, values) in values[PADDING..][..self.len].iter_mut().enumerate() {
-                *values = from_fn(|lane| input[input_starts[lane] + step * stride].into());
+                values.0 = from_fn(|lane| input[input_starts[lane] + step * stride].into());
             }
             for (step, (forward, backward)) in filter.run(values, forwards, backwards, self.kept.clone()).enumerate() {
-                let sums: [f32; LANES] = from_fn(|lane| (forward[lane] + backward[lane]) as f32);
+                let sums: [f32; LANES] = from_fn(|lane| (forward.0[lane] + backward.0[lane]) as f32);
                 for lane in 0..LANES {
                     output[output_starts[lane] + step * stride] = sums[lane];
                 }

@@ -250,3 +250,24 @@ fn wiener_and_the_intensity_scales_match_sums_done_by_hand() {
     assert_eq!(only_response("type = 'window'", &image).as_slice(), [0.0, 98.0, 128.0, 255.0]);
     assert_eq!(only_response("type = 'bit_depth'", &image).as_slice()[1..], [1.0, 3.0, 256.0]);
 }
+
+#[test]
+fn spherical_patterns_match_pyradiomics() {
+    let image = image_of([6, 5, 4], [1.0; 3], |[x, y, z]| (x * x * 7.0 + y * 31.0 + z * z * y * 13.0) % 50.0);
+    let source = Source::new(&image).with_voxel_type(VoxelType::I16);
+    let responses = parse("type = 'lbp_3d', levels = 3").unwrap().responses(source, image.bounds()).unwrap();
+    let maps = responses.into_iter().map(|response| response.compute().unwrap());
+    let found: Vec<f64> = maps.flat_map(|map| [at(&map, [2, 2, 1]), at(&map, [5, 1, 0])]).collect();
+    // From pyradiomics 3.0.1: m1, m2, m3 and k, inside the image and at its edge.
+    let expected = [
+        19.0816754654,
+        7.7358143779,
+        15.4987345305,
+        11.7749490278,
+        19.4975554643,
+        8.9259417887,
+        -0.2373810884,
+        -0.0715242462,
+    ];
+    assert_close("m1, m2, m3, k", &found, &expected, 1e-9, 1.0);
+}

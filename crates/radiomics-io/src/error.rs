@@ -43,20 +43,20 @@ pub enum ReadProblem {
     Geometry(#[from] GeometryError),
     #[error("the grid is sheared by {degrees:.1}°, as by a tilted gantry; resample it to orthogonal axes first")]
     Sheared { degrees: f64 },
-    #[error("the image is 4D: it holds {count} volumes (time points or channels); choose a channel, counting from 0")]
+    #[error("the image is 4D: it holds {count} volumes (time points or channels); choose one with --channel, from 0")]
     SeveralChannels { count: usize },
     #[error("channel {wanted} was asked for, but the file holds {count}, counted from 0")]
     NoSuchChannel { wanted: usize, count: usize },
     #[error("a compressed slice of {width} × {height} pixels is too large (limit {limit} pixels); crop it")]
     SliceTooLarge { width: usize, height: usize, limit: u64 },
-    #[error("the picture is in colour; choose a channel (0 red, 1 green, 2 blue) or save it in grey")]
+    #[error("the picture is in colour; choose a --channel (0 red, 1 green, 2 blue) or save it in grey")]
     Colour,
 
     #[error("the file is named .dcm but is not DICOM; copy it again")]
     NotDicom,
     #[error("no image is here, but {found}; give the scan's file or folder as the image")]
     NoDicomImage { found: &'static str },
-    #[error("the folder holds {} series; choose one by its UID: {}", available.len(), listed(available))]
+    #[error("the folder holds {} series; choose one with --series: {}", available.len(), listed(available))]
     SeveralSeries { available: Vec<String> },
     #[error("there is no series {wanted}; choose one of {}", listed(available))]
     NoSuchSeries { wanted: String, available: Vec<String> },
@@ -64,24 +64,22 @@ pub enum ReadProblem {
     MixedSlices { slices: [String; 2] },
     #[error(
         "{} and {} lie at the same position, as two acquisitions do; {}", slices[0], slices[1],
-        if *complete { "choose one as the channel, counting from 0" } else { "keep one acquisition in the folder" }
+        if *complete { "choose one with --channel, from 0" } else { "keep one acquisition in the folder" }
     )]
     SamePosition { slices: [String; 2], complete: bool },
     #[error(
         "slices are missing or uneven: the usual step is {usual_mm:.3} mm, but {} and {} are {found_mm:.3} mm apart; \
-         export the series again, or ask for resampled slices", slices[0], slices[1]
+         export the series again, or use --resample-slices", slices[0], slices[1]
     )]
     UnevenSlices { usual_mm: f64, found_mm: f64, slices: [String; 2] },
-    #[error(
-        "the slices are shifted against each other, as by a gantry tilt of {degrees:.1}°; ask for resampled slices"
-    )]
+    #[error("the slices are shifted against each other, as by a gantry tilt of {degrees:.1}°; use --resample-slices")]
     TiltedSlices { degrees: f64 },
-    #[error("this PET cannot be converted to SUV: {cause}; set suv to none to read the stored values")]
+    #[error("this PET cannot be converted to SUV: {cause}; --suv none reads the stored values")]
     Suv { cause: String },
 
-    #[error("the mask is empty: {} no voxels", if regions.is_empty() { "it marks".into() } else { listed(regions) + ":" })]
+    #[error("the mask is empty: there are no voxels in {}", if regions.is_empty() { "it".into() } else { listed(regions) })]
     EmptyMask { regions: Vec<String> },
-    #[error("the mask holds fractions such as {example}; give a threshold, or check that it is not the image")]
+    #[error("the mask holds fractions such as {example}; give a --mask-threshold, or check that it is not the image")]
     FractionalMask { example: f64 },
     #[error("the mask looks like an image ({evidence}); check that image and mask are not swapped")]
     MaskLooksLikeImage { evidence: String },
@@ -108,7 +106,7 @@ pub enum ReadProblem {
     UnpairedMask { candidates: usize },
     #[error("the mask's size is {mask:?} and the image's {image:?}; a picture has no position, so they must be equal")]
     PictureSize { mask: [usize; 3], image: [usize; 3] },
-    #[error("the mask has {values} values, most of them on its smoothed edge; give a threshold")]
+    #[error("the mask has {values} values, most of them on its smoothed edge; give a --mask-threshold")]
     SmoothedMask { values: usize },
     #[error("no red outline was found; give a PNG, JPEG or TIFF picture with one drawn on it, or a mask")]
     NoOutline,

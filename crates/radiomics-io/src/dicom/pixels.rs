@@ -65,7 +65,7 @@ impl Pixels {
     }
 
     fn check_claim(&self, declared_bytes: Option<u32>) -> Result<(), ReadProblem> {
-        const FRAME_LIMIT: usize = 1 << 20;
+        const FRAME_LIMIT: usize = 1 << 18;
         const FRAGMENT_HEADER_BYTES: u64 = 8;
         if self.frame_count > FRAME_LIMIT {
             return Err(ReadProblem::invalid("NumberOfFrames", self.frame_count));

@@ -1,8 +1,10 @@
-//! Files that are cut short or claim more than they hold.
+//! Files that are cut short, corrupted or claim more than they hold.
 
 use std::fs;
 
-use radiomics_io::{ReadProblem, read_image};
+use proptest::prelude::*;
+use radiomics_io::{ImageFile, ImageOptions, MaskOptions, ReadProblem, read_image, read_regions, source_files};
+use radiomics_test_support::seeded;
 
 use crate::sample;
 
@@ -57,4 +59,29 @@ fn a_claim_beyond_the_limit_or_the_file_is_refused_from_the_header() {
         let bytes = edited(name, &[(b"\x28\0\x10\0US\x02\0", side), (b"\x28\0\x11\0US\x02\0", side)]);
         assert!(matches!(problem_of(&bytes), ReadProblem::ShorterThanClaimed { .. }), "{name}");
     }
+}
+
+#[test]
+fn a_corrupted_file_is_read_whole_or_refused() {
+    let is_first_of_its_series = |path: &std::path::PathBuf| {
+        !path.file_name().unwrap().to_str().unwrap().starts_with('0') || path.ends_with("001.dcm")
+    };
+    let samples: Vec<_> = source_files(sample("")).into_iter().filter(is_first_of_its_series).collect();
+    let (scan, file) = (
+        ImageFile::open(sample("dicom/plain"), &ImageOptions::default()).unwrap(),
+        tempfile::NamedTempFile::new().unwrap(),
+    );
+    let byte = prop_oneof![any::<u8>(), b'0'..=b'9', Just(0), Just(0xff)];
+    let edits = prop::collection::vec((any::<prop::sample::Index>(), any::<bool>(), byte), 1..6);
+    proptest!(seeded(400), |(path in prop::sample::select(samples), edits in edits)| {
+        let mut bytes = fs::read(path).unwrap();
+        for (place, in_header, byte) in edits {
+            let place = place.index(if in_header { bytes.len().min(400) } else { bytes.len() });
+            bytes[place] = byte;
+        }
+        fs::write(&file, bytes).unwrap();
+        prop_assert!(read_image(&file).ok().is_none_or(|image| image.bounds() == image.grid().bounds()));
+        let mask = read_regions(&file, &scan, &MaskOptions::default());
+        prop_assert!(mask.ok().is_none_or(|mask| mask.grid() == scan.grid()));
+    });
 }

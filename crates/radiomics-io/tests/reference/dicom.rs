@@ -4,10 +4,12 @@ use std::fs;
 use std::path::Path;
 
 use approx::assert_abs_diff_eq;
-use radiomics_core::{Bounds, Region};
+use nalgebra::Matrix3;
+use ndarray::Array3;
+use radiomics_core::{Bounds, Grid, Image, Region};
 use radiomics_io::{
-    DicomExport, ImageFile, ImageOptions, MaskOptions, ReadProblem, UnevenSlices, read_image, read_regions,
-    source_files,
+    DicomExport, ImageFile, ImageOptions, MaskOptions, ReadProblem, UnevenSlices, place_region, read_image,
+    read_regions, source_files, write_nifti,
 };
 
 use crate::sample;
@@ -58,6 +60,45 @@ fn tilted_slices_are_shifted_back_to_where_they_were_taken() {
     let [above, below] = [0, 1].map(|step| stored.slice(ndarray::s![5, row as usize + step, ..]));
     let expected = &above * (1.0 - row.fract()) + &below * row.fract();
     assert_abs_diff_eq!(found.slice(ndarray::s![5, 9, ..]), expected, epsilon = 0.05);
+}
+
+#[test]
+fn contours_fit_a_copy_with_other_axes_or_thinner_slices() {
+    let (folder, mask) = (tempfile::tempdir().unwrap(), "rtstruct/hole_keyhole.dcm");
+    let scan = ImageFile::open(sample("dicom/plain"), &ImageOptions::default()).unwrap();
+    let (drawn, steps) = (region(mask, &scan, &MaskOptions::default()), scan.grid().steps_mm());
+    let [x, y, z] = [0, 1, 2].map(|axis| steps.column(axis).into_owned());
+    for (size, steps) in [([10, 22, 18], [z, x, y]), ([22, 18, 24], [x, y, z * 0.39])] {
+        let grid = Grid::from_steps(size, scan.grid().origin_mm(), Matrix3::from_columns(&steps)).unwrap();
+        let path = folder.path().join("copy.nii");
+        write_nifti(&path, &Image::new(grid, Array3::<u8>::zeros(grid.bounds().shape())).unwrap()).unwrap();
+        let found = region(mask, &ImageFile::open(path, &ImageOptions::default()).unwrap(), &MaskOptions::default());
+        assert_eq!(found.spans(), place_region(&drawn, &grid).region.unwrap().spans());
+    }
+}
+
+#[test]
+fn repeated_acquisitions_are_refused_unless_one_is_chosen() {
+    let folder = tempfile::tempdir().unwrap();
+    copy_into(folder.path(), "dicom/plain");
+    for file in source_files(folder.path()) {
+        // The repeat has another instance UID and number, and its last pixel is 0.
+        let mut bytes = fs::read(&file).unwrap();
+        let [uid, number] =
+            [b"\x08\0\x18\0UI", b"\x20\0\x13\0IS"].map(|tag| memchr::memmem::find(&bytes, tag).unwrap() + 8);
+        let last = bytes.len() - 2;
+        (bytes[uid], bytes[number], bytes[number + 1], bytes[last], bytes[last + 1]) = (b'9', b'9', b'9', 0, 0);
+        fs::write(file.with_extension("repeat"), bytes).unwrap();
+    }
+    assert!(matches!(
+        *read_image(folder.path()).unwrap_err().problem,
+        ReadProblem::SamePosition { complete: true, .. }
+    ));
+    let read = |channel| {
+        ImageFile::open(folder.path(), &ImageOptions { channel, ..ImageOptions::default() }).unwrap().read().unwrap()
+    };
+    assert_eq!(read(Some(0)), read_image(sample("dicom/plain")).unwrap());
+    assert!(read(Some(1)).slices().all(|slice| slice.as_slice().last() == Some(&-1024.0)));
 }
 
 #[test]

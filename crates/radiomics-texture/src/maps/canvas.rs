@@ -30,11 +30,6 @@ impl<'a> Slice<'a> {
         Self { spans, bounds, pixel_count: spans.iter().map(|span| span.length).sum() }
     }
 
-    /// The part of a box that lies in this slice.
-    pub(super) fn plane_of(&self, bounds: Bounds) -> Bounds {
-        bounds.intersection(self.bounds.grown([usize::MAX, usize::MAX, 0], bounds))
-    }
-
     /// The region's values among those of the slice's box.
     pub(super) fn pick(&self, values: &[f64]) -> Vec<f64> {
         self.pick_from_rows(values, self.bounds.size()[0])

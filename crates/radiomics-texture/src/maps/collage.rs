@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::canvas::{Canvas, Sink, Slice, SliceMaps};
 use super::family::Maps;
+use super::measures::{MEASURES, Measure, PACKAGE_MEASURES};
 use super::orientation::Gradients;
-use super::pairs::{LevelPlane, MEASURES, Measure, PACKAGE_MEASURES, PairCounter};
+use super::pairs::{LevelPlane, PairCounter};
 use super::{LevelCount, MapError, WindowSide};
 
 /// CoLlAGe, the co-occurrence of local anisotropic gradient orientations (Prasanna, Tiwari and Madabhushi, Scientific

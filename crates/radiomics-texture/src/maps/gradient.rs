@@ -61,12 +61,12 @@ fn weighted_sums(plane: &Padded, slice: &Slice<'_>, weights: &[[i8; 3]; 3]) -> V
 /// one-sided at the faces of `extent`.
 pub(super) fn central_differences(patch: &Patch, extent: Bounds, plane: Bounds, axis: usize, slopes: &mut [f64]) {
     let ([x0, y0, z], [x1, ..], held) = (plane.start(), plane.end(), patch.bounds());
-    let (first, last) = (extent.start()[axis], extent.end()[axis] - 1);
+    let (values, first, last) = (patch.as_slice(), extent.start()[axis], extent.end()[axis] - 1);
     let fill = |start: [usize; 3], slopes: &mut [f64]| {
         let (mut before, mut after) = (start, start);
         (before[axis], after[axis]) = (start[axis].saturating_sub(1).max(first), last.min(start[axis] + 1));
         let per_step = ((after[axis] - before[axis]).max(1) as f64).recip();
-        let [before, after] = [before, after].map(|voxel| &patch.as_slice()[held.offset_of(voxel)..]);
+        let [before, after] = [before, after].map(|voxel| &values[held.offset_of(voxel)..]);
         slopes
             .iter_mut()
             .zip(before.iter().zip(after))

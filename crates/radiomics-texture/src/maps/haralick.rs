@@ -1,12 +1,14 @@
 use std::num::NonZeroU16;
 
+use ndarray::Array3;
 use radiomics_core::Patch;
 use radiomics_preprocess::{BinBounds, BinContext, BoundsRule, Discretisation};
 use serde::{Deserialize, Serialize};
 
 use super::canvas::{Canvas, Sink};
 use super::family::Maps;
-use super::pairs::{LevelPlane, MEASURES, PairCounter};
+use super::measures::MEASURES;
+use super::pairs::{LevelPlane, PairCounter};
 use super::{LevelCount, MapError, WindowSide};
 
 /// Haralick's 13 measures of the ordered pairs of 8-neighbours in each window, named like `haralick_w5_entropy`.
@@ -68,11 +70,12 @@ impl Maps for HaralickMaps {
     fn make(&self, canvas: &Canvas<'_>, sink: &mut Sink<'_>) -> Result<(), MapError> {
         let levels = self.levels_of(&canvas.patch.cropped(canvas.crop)?)?;
         let count = LevelCount::try_from(usize::from(levels.iter().copied().fold(1, u16::max)) + 1)?;
+        let levels = Array3::from_shape_vec(canvas.crop.shape(), levels).unwrap_or_default();
         self.windows.iter().try_for_each(|side| {
             let counter = PairCounter::new(side.0, count.0, false);
             canvas.emit(side.reach(), sink, |slice| {
-                let bounds = slice.plane_of(canvas.crop);
-                let levels = levels[canvas.crop.offset_of(bounds.start())..][..bounds.voxel_count()].to_vec();
+                let bounds = slice.bounds.grown(side.reach(), canvas.crop);
+                let levels = levels.slice(bounds.slice_of(canvas.crop)?).iter().copied().collect();
                 let plane = LevelPlane { bounds, levels };
                 Ok(counter.maps(&plane, slice, plane.centred(side.0 / 2), &MEASURES))
             })

@@ -12,6 +12,7 @@ mod gradient;
 mod grey;
 mod haralick;
 mod laws;
+mod measures;
 mod median;
 mod orientation;
 mod pairs;

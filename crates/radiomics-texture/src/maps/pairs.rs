@@ -1,87 +1,20 @@
 //! The co-occurrences of a sliding window: every ordered pair of 8-neighbours that both lie in it.
+//!
+//! The matrix is symmetric, so each pair is counted once. All sums are whole numbers, which makes a window's measures
+//! independent of the way that it came.
 
 use std::array::from_fn;
 
 use radiomics_core::Bounds;
 
 use super::canvas::Slice;
+use super::measures::{Measure, WindowGlcm};
 use super::sliding::{Edge, EntropyTable, Rectangle, Tally, slide};
+use crate::matrix::{GlcmRules, Spread, Summary};
+use crate::{Convention, Glcm};
 
-/// A map's name, and its value for a window.
-pub(super) type Measure = (&'static str, fn(&PairStatistics) -> f64);
-
-/// Haralick's measures, in the order of the studies that map them.
-pub(super) const MEASURES: [Measure; 13] = [
-    ("entropy", |p| p.entropy),
-    ("energy", |p| p.energy),
-    ("inertia", |p| p.inertia()),
-    ("idm", |p| p.inverse_difference_moment),
-    ("correlation", |p| if p.variance > 1e-4 { p.covariance / p.variance } else { 0.0 }),
-    ("info1", PairStatistics::information_1),
-    ("info2", PairStatistics::information_2),
-    ("sum_average", |p| p.sum.mean),
-    ("sum_variance", |p| p.sum.variance),
-    ("sum_entropy", |p| p.sum.entropy),
-    ("difference_average", |p| p.difference.mean),
-    ("difference_variance", |p| p.difference.variance),
-    ("difference_entropy", |p| p.difference.entropy),
-];
-
-/// What the `collageradiomics` package computes, in its order but under the right names.
-pub(super) const PACKAGE_MEASURES: [Measure; 13] = [
-    ("energy", |p| p.energy),
-    ("inertia", |p| p.inertia()),
-    ("correlation", |p| if p.variance > 0.0 { p.covariance / p.variance } else { 1.0 }),
-    ("variance", |p| p.variance),
-    ("idm", |p| p.inverse_difference_moment),
-    ("sum_average", |p| p.sum.mean),
-    ("sum_variance", |p| p.sum.variance),
-    ("sum_entropy", |p| p.sum.entropy),
-    ("entropy", |p| p.entropy),
-    ("difference_variance", |p| p.variance_of_difference_shares),
-    ("difference_entropy", |p| p.difference.entropy),
-    ("info1", PairStatistics::information_1),
-    ("info2", PairStatistics::information_2),
-];
-
-/// The statistics of a distribution.
-pub(super) struct Spread {
-    mean: f64,
-    variance: f64,
-    entropy: f64,
-}
-
-/// The statistics of a window's co-occurrence matrix from which every measure follows.
-pub(super) struct PairStatistics {
-    entropy: f64,
-    energy: f64,
-    inverse_difference_moment: f64,
-    variance: f64,
-    covariance: f64,
-    level_entropy: f64,
-    sum: Spread,
-    difference: Spread,
-    variance_of_difference_shares: f64,
-}
-
-impl PairStatistics {
-    fn inertia(&self) -> f64 {
-        self.difference.variance + self.difference.mean.powi(2)
-    }
-
-    fn mutual_information(&self) -> f64 {
-        // Independent levels leave a rounding error here, which a square root would blow up.
-        Some(2.0 * self.level_entropy - self.entropy).filter(|&bits| bits > 1e-13).unwrap_or(0.0)
-    }
-
-    fn information_1(&self) -> f64 {
-        if self.level_entropy > 0.0 { (0.0 - self.mutual_information()) / self.level_entropy } else { 0.0 }
-    }
-
-    fn information_2(&self) -> f64 {
-        (1.0 - (-2.0 * self.mutual_information()).exp()).sqrt()
-    }
-}
+/// The unit in which `1 / (1 + k²)` is summed.
+const CLOSENESS_UNIT: f64 = 1.0 / (1_u64 << 44) as f64;
 
 /// The grey levels, from 0, of a box of one slice.
 pub(super) struct LevelPlane {
@@ -99,32 +32,36 @@ impl LevelPlane {
     }
 }
 
-/// What the pairs of one difference of levels add to the sums.
+/// Where a pair is counted, in a table of the sums of two levels, then their differences, then the matrix's cells.
 #[derive(Clone, Copy)]
-struct Difference {
-    /// The difference, which may be taken round a circle.
-    bin: usize,
-    /// The square of the plain difference; the bin, its square, and `1 / (1 + bin²)` in units of [`CLOSENESS_UNIT`].
-    terms: [i64; 4],
+struct Pair {
+    sum: u16,
+    difference: u16,
+    cell: u32,
 }
-
-const CLOSENESS_UNIT: f64 = 1.0 / (1_u64 << 44) as f64;
 
 /// The tables that all windows of one size and number of levels share.
 pub(super) struct PairCounter {
+    level_count: usize,
+    circular: bool,
     entropy: EntropyTable,
-    differences: Vec<Difference>,
+    /// What one more adds to a count's entropy term and to its square. In the second half the square counts twice.
+    steps: Vec<[i64; 2]>,
+    /// `1`, `k`, `k²` and `1 / (1 + k²)` at the place of each difference `k`.
+    difference_terms: Vec<[i64; 4]>,
 }
 
 impl PairCounter {
     /// For windows of up to `side` pixels. With `circular`, the last level is a neighbour of the first.
     pub(super) fn new(side: usize, level_count: usize, circular: bool) -> Self {
-        let difference = |plain: usize| {
-            let bin = if circular { plain.min(level_count - plain) } else { plain };
-            let closeness = (1.0 / (1 + bin * bin) as f64 / CLOSENESS_UNIT).round() as i64;
-            Difference { bin, terms: [(plain * plain) as i64, bin as i64, (bin * bin) as i64, closeness] }
-        };
-        Self { entropy: EntropyTable::new(8 * side * side), differences: (0..level_count).map(difference).collect() }
+        let most_pairs = 4 * side * side;
+        let entropy = EntropyTable::new(2 * most_pairs);
+        let step = |count: usize, weight: i64| [entropy.step(count), weight * (2 * count as i64 + 1)];
+        let steps =
+            [1, 2].into_iter().flat_map(|weight| (0..most_pairs).map(move |count| step(count, weight))).collect();
+        let terms = |k: i64| [1, k, k * k, (1.0 / (1 + k * k) as f64 / CLOSENESS_UNIT).round() as i64];
+        let difference_terms = (-2 * level_count as i64..level_count as i64).map(terms).collect();
+        Self { level_count, circular, entropy, steps, difference_terms }
     }
 
     /// A map of each measure over a slice. A window without a pair gives 0 for all.
@@ -135,129 +72,171 @@ impl PairCounter {
         window_at: impl Fn([usize; 2]) -> Rectangle,
         measures: &[Measure],
     ) -> Vec<Vec<f64>> {
-        let count = self.differences.len();
-        let [cells, levels, sums, differences] =
-            [count * (count + 1) / 2, count, 2 * count, count].map(|len| vec![0; len]);
-        let tally = PairTally {
-            counter: self,
-            plane: &plane.levels,
-            cells,
-            levels,
-            sums,
-            differences,
-            totals: Totals::default(),
-        };
         let mut maps = vec![vec![0.0; slice.pixel_count]; measures.len()];
-        slide(tally, plane.bounds.size()[0], slice, window_at, |place, tally| {
-            if let Some(statistics) = tally.statistics() {
-                maps.iter_mut().zip(measures).for_each(|(map, (_, measure))| map[place] = measure(&statistics));
+        slide(self.tally(plane), plane.bounds.size()[0], slice, window_at, |place, tally| {
+            if let Some(window) = tally.window() {
+                maps.iter_mut().zip(measures).for_each(|(map, (_, measure))| map[place] = measure(&window));
             }
         });
         maps
     }
+
+    fn pair(&self, a: u16, b: u16) -> Pair {
+        let (count, low, high) = (self.level_count as u16, u32::from(a.min(b)), u32::from(a.max(b)));
+        let difference = if self.circular { a.abs_diff(b).min(count - a.abs_diff(b)) } else { a.abs_diff(b) };
+        Pair {
+            sum: a + b,
+            difference: 2 * count + difference,
+            cell: 3 * u32::from(count) + high * (high + 1) / 2 + low,
+        }
+    }
+
+    fn tally<'a>(&'a self, plane: &'a LevelPlane) -> PairTally<'a> {
+        let (levels, width, last) = (&plane.levels[..], plane.bounds.size()[0], self.level_count as u16 - 1);
+        let pairs_at = |offset: usize| {
+            // A pair that would leave the plane is in no window, so its value does not matter.
+            let [here, right, below, across] =
+                [0, 1, width, width + 1].map(|step| *levels.get(offset + step).unwrap_or(&0));
+            [self.pair(here, right), self.pair(here, below), self.pair(here, across), self.pair(right, below)]
+        };
+        let mut counts = vec![0; self.pair(last, last).cell as usize + 1];
+        // A cell on the diagonal holds both orders of its pairs, so it counts in the second half of the steps.
+        (0..=last).for_each(|level| counts[self.pair(level, level).cell as usize] = self.steps.len() as u32 / 2);
+        let (pairs, level_counts) = ((0..levels.len()).map(pairs_at).collect(), vec![0; self.level_count]);
+        PairTally { counter: self, levels, pairs, counts, level_counts, totals: Totals::default() }
+    }
 }
 
-/// Sums over a window's unordered pairs.
+/// Sums over a window's pairs.
 #[derive(Clone, Copy, Default)]
 struct Totals {
-    pairs: i64,
-    level_sums: i64,
-    squared_level_sums: i64,
-    differences: [i64; 4],
-    /// The squared counts of the cells, those on the diagonal twice.
-    squared_cells: i64,
-    squared_difference_counts: i64,
-    cell_entropy: i64,
-    level_entropy: i64,
-    sum_entropy: i64,
-    difference_entropy: i64,
+    /// The entropy terms and the squares of the counts of cells, and of differences.
+    cells: [i64; 2],
+    differences: [i64; 2],
+    /// The entropy terms of the counts of sums, and the squared sums.
+    sums: [i64; 2],
+    difference_terms: [i64; 4],
+    /// The entropy terms of the counts of levels, the levels and their squares, over both pixels of each pair.
+    levels: [i64; 3],
 }
 
-/// The counts of a window's unordered pairs: by both levels, by each level, by their sum and by their difference.
+#[inline(always)]
+fn add<const ENTERS: bool, const N: usize>(totals: &mut [i64; N], terms: [i64; N]) {
+    *totals = from_fn(|index| if ENTERS { totals[index] + terms[index] } else { totals[index] - terms[index] });
+}
+
 struct PairTally<'a> {
     counter: &'a PairCounter,
-    plane: &'a [u16],
-    cells: Vec<u32>,
-    levels: Vec<u32>,
-    sums: Vec<u32>,
-    differences: Vec<u32>,
+    levels: &'a [u16],
+    /// For each pixel, its pairs along x and along y, and both diagonals of the four pixels that it begins.
+    pairs: Vec<[Pair; 4]>,
+    counts: Vec<u32>,
+    level_counts: Vec<u32>,
     totals: Totals,
 }
 
 impl Tally for PairTally<'_> {
     fn update<const ENTERS: bool>(&mut self, edge: Edge) {
-        let (table, mut totals) = (&self.counter.entropy, self.totals);
-        let (mut outer_before, mut inner_before) = (None, None);
-        for (index, offset) in edge.offsets().enumerate() {
-            let outer = usize::from(self.plane[offset]);
-            let inner = edge.inwards.map(|step| usize::from(self.plane[offset.wrapping_add_signed(step)]));
-            let along = u32::from(index > 0) + u32::from(index + 1 < edge.length);
-            let across = if inner.is_some() { along + 1 } else { 0 };
-            totals.level_entropy += table.change::<ENTERS>(&mut self.levels[outer], along + across);
-            if let Some(before) = outer_before {
-                self.count::<ENTERS>(&mut totals, outer, before);
-            }
-            if let Some(inner) = inner {
-                totals.level_entropy += table.change::<ENTERS>(&mut self.levels[inner], across);
-                self.count::<ENTERS>(&mut totals, outer, inner);
-                if let Some((outer_before, inner_before)) = outer_before.zip(inner_before) {
-                    self.count::<ENTERS>(&mut totals, outer, inner_before);
-                    self.count::<ENTERS>(&mut totals, outer_before, inner);
-                }
-            }
-            (outer_before, inner_before) = (Some(outer), inner);
+        if edge.length > 0 {
+            self.count_pairs::<ENTERS>(edge);
+            self.count_levels::<ENTERS>(edge);
         }
-        self.totals = totals;
     }
 }
 
 impl PairTally<'_> {
-    #[inline(always)]
-    fn count<const ENTERS: bool>(&mut self, totals: &mut Totals, a: usize, b: usize) {
-        let (table, sign) = (&self.counter.entropy, if ENTERS { 1 } else { -1 });
-        let (low, high) = (a.min(b), a.max(b));
-        let difference = &self.counter.differences[high - low];
-        let (cell, bin) = (&mut self.cells[high * (high + 1) / 2 + low], &mut self.differences[difference.bin]);
-        let change_of_square = |count: u32| 2 * sign * i64::from(count) + 1;
-        totals.squared_cells += change_of_square(*cell) << u32::from(a == b);
-        totals.squared_difference_counts += change_of_square(*bin);
-        totals.cell_entropy += table.change::<ENTERS>(cell, 1);
-        totals.difference_entropy += table.change::<ENTERS>(bin, 1);
-        totals.sum_entropy += table.change::<ENTERS>(&mut self.sums[a + b], 1);
-        totals.pairs += sign;
-        totals.level_sums += sign * (a + b) as i64;
-        totals.squared_level_sums += sign * ((a + b) * (a + b)) as i64;
-        totals.differences = from_fn(|term| totals.differences[term] + sign * difference.terms[term]);
+    #[inline(never)]
+    fn count_pairs<const ENTERS: bool>(&mut self, edge: Edge) {
+        let (steps, difference_terms) = (&self.counter.steps[..], &self.counter.difference_terms[..]);
+        let (pairs, counts, mut totals) = (&self.pairs[..], &mut self.counts[..], self.totals);
+        let mut step = |place: usize| {
+            let before = counts[place];
+            counts[place] = if ENTERS { before + 1 } else { before - 1 };
+            steps[(if ENTERS { before } else { before - 1 }) as usize]
+        };
+        let mut count = |Pair { sum, difference, cell }: Pair| {
+            add::<ENTERS, _>(&mut totals.cells, step(cell as usize));
+            add::<ENTERS, _>(&mut totals.differences, step(difference.into()));
+            add::<ENTERS, _>(&mut totals.sums, [step(sum.into())[0], i64::from(sum).pow(2)]);
+            add::<ENTERS, _>(&mut totals.difference_terms, difference_terms[usize::from(difference)]);
+        };
+        // A pair is kept with the earlier of its two lines.
+        let between = edge.inwards.map(|step| step.min(0));
+        let runs = [
+            (Some(0), 1 - edge.axis, edge.length - 1),
+            (between, edge.axis, edge.length),
+            (between, 2, edge.length - 1),
+            (between, 3, edge.length - 1),
+        ];
+        for (shift, direction, length) in runs {
+            let Some(shift) = shift else { break };
+            for offset in edge.offsets().take(length) {
+                count(pairs[offset.wrapping_add_signed(shift)][direction % 4]);
+            }
+        }
+        self.totals = totals;
     }
 
-    fn statistics(&self) -> Option<PairStatistics> {
-        let (table, totals) = (&self.counter.entropy, &self.totals);
-        let (count, per_pair) =
-            (usize::try_from(totals.pairs).ok().filter(|&count| count > 0)?, (totals.pairs as f64).recip());
-        let (mean, per_square) = (|sum: i64| sum as f64 / count as f64, |sum: i64| sum as f64 / (count * count) as f64);
-        let [plain_squares, bins, squared_bins, closeness] = totals.differences;
-        // Whole numbers up to the last division, so that a constant has no variance at all.
-        let sum_spread = totals.pairs * totals.squared_level_sums - totals.level_sums.pow(2);
-        let per_level = (self.levels.len() as f64).recip();
-        Some(PairStatistics {
-            // A pair of unequal levels is shared between two cells of the symmetric matrix, which adds one bit.
-            entropy: table.entropy(totals.cell_entropy, count) + mean(totals.pairs - i64::from(self.differences[0])),
-            energy: per_square(totals.squared_cells) / 2.0,
-            inverse_difference_moment: mean(closeness) * CLOSENESS_UNIT,
-            variance: (sum_spread + totals.pairs * plain_squares) as f64 * per_pair * per_pair / 4.0,
-            covariance: (sum_spread - totals.pairs * plain_squares) as f64 * per_pair * per_pair / 4.0,
-            level_entropy: table.entropy(totals.level_entropy, 2 * count),
-            sum: Spread {
-                mean: mean(totals.level_sums),
-                variance: per_square(sum_spread),
-                entropy: table.entropy(totals.sum_entropy, count),
-            },
+    /// Counts each pixel once for every pair of the edge that it is part of.
+    fn count_levels<const ENTERS: bool>(&mut self, edge: Edge) {
+        let (table, counts, mut totals) = (&self.counter.entropy, &mut self.level_counts[..], self.totals.levels);
+        let mut count = |level: u16, pairs: u32| {
+            let weighted = i64::from(pairs) * i64::from(level);
+            totals[0] += table.change::<ENTERS>(&mut counts[usize::from(level)], pairs);
+            add::<ENTERS, _>(&mut totals, [0, weighted, weighted * i64::from(level)]);
+        };
+        for (index, offset) in edge.offsets().enumerate() {
+            let along = u32::from(index > 0) + u32::from(index + 1 < edge.length);
+            if let Some(step) = edge.inwards {
+                count(self.levels[offset], 2 * along + 1);
+                count(self.levels[offset.wrapping_add_signed(step)], along + 1);
+            } else {
+                count(self.levels[offset], along);
+            }
+        }
+        self.totals.levels = totals;
+    }
+
+    /// The window's matrix, unless it holds no pair.
+    fn window(&self) -> Option<WindowGlcm> {
+        let Totals { cells, differences, sums, difference_terms, levels } = self.totals;
+        let ([pairs, gaps, squared_gaps, closeness], [level_terms, level_sum, level_squares]) =
+            (difference_terms, levels);
+        if pairs == 0 {
+            return None;
+        }
+        let entropy = |terms: i64, total: i64| self.counter.entropy.entropy(terms, total as usize);
+        let (mean, per_square) = (|sum: i64| sum as f64 / pairs as f64, |sum: i64| sum as f64 / (pairs * pairs) as f64);
+        let (level_spread, sum_spread) =
+            (2 * pairs * level_squares - level_sum.pow(2), pairs * sums[1] - level_sum.pow(2));
+        let unequal_pairs = pairs - i64::from(self.counts[usize::from(self.counter.pair(0, 0).difference)]);
+        let level = Spread {
+            mean: mean(level_sum) / 2.0,
+            variance: per_square(level_spread) / 4.0,
+            entropy: entropy(level_terms, 2 * pairs),
+        };
+        let summary = Summary {
+            row: level,
+            column: level,
+            sum: Spread { mean: mean(level_sum), variance: per_square(sum_spread), entropy: entropy(sums[0], pairs) },
             difference: Spread {
-                mean: mean(bins),
-                variance: per_square(totals.pairs * squared_bins - bins * bins),
-                entropy: table.entropy(totals.difference_entropy, count),
+                mean: mean(gaps),
+                variance: per_square(pairs * squared_gaps - gaps * gaps),
+                entropy: entropy(differences[0], pairs),
             },
-            variance_of_difference_shares: (per_square(totals.squared_difference_counts) - per_level) * per_level,
-        })
+            covariance: per_square(sum_spread + (sum_spread - level_spread)) / 4.0,
+            energy: per_square(cells[1]) / 2.0,
+            // A pair of unequal levels is shared between two cells of the symmetric matrix, which adds one bit.
+            entropy: entropy(cells[0], pairs) + mean(unequal_pairs),
+            // No map needs the rest.
+            closeness: [f64::NAN, f64::NAN, mean(closeness) * CLOSENESS_UNIT, f64::NAN, f64::NAN],
+            sum_third_moment: f64::NAN,
+            sum_fourth_moment: f64::NAN,
+            maximum: f64::NAN,
+        };
+        let level_count = self.counter.level_count as f64;
+        let rules = GlcmRules { symmetric: true, convention: Convention::Ibsi, level_count, flat_region: false };
+        let variance_of_difference_shares = (per_square(differences[1]) - level_count.recip()) / level_count;
+        Some(WindowGlcm { glcm: Glcm::from_summary(summary, rules), variance_of_difference_shares })
     }
 }

@@ -9,6 +9,8 @@ use super::canvas::Slice;
 /// Pixels at one edge of a window, as offsets into a flat plane.
 #[derive(Clone, Copy)]
 pub(super) struct Edge {
+    /// The axis that the edge lies across.
+    pub(super) axis: usize,
     first: usize,
     stride: usize,
     pub(super) length: usize,
@@ -112,7 +114,7 @@ impl<T: Tally> SlidingWindow<T> {
         let (line, inwards) = if first { (across.start, step as isize) } else { (across.end - 1, -(step as isize)) };
         let stride = self.strides[1 - axis];
         let inwards = (across.len() > 1).then_some(inwards);
-        Edge { first: line * step + along.start * stride, stride, length: along.len(), inwards }
+        Edge { axis, first: line * step + along.start * stride, stride, length: along.len(), inwards }
     }
 }
 
@@ -128,6 +130,11 @@ impl EntropyTable {
         let term = |count: usize| count as f64 * (count.max(1) as f64).log2();
         let unit = ((term(most) + 1.0).log2().ceil() - 61.0).exp2();
         Self { terms: (0..=most).map(|count| (term(count) / unit) as i64).collect(), unit }
+    }
+
+    /// The change in the term when a count grows by 1.
+    pub(super) fn step(&self, count: usize) -> i64 {
+        self.terms[count + 1] - self.terms[count]
     }
 
     /// Adds `amount` to a count or takes it away, and returns the change in its term.

@@ -295,7 +295,8 @@ mod tests {
             let min = values.iter().copied().fold(f64::MAX, f64::min);
             let span = values.iter().map(|value| value - min).fold(0.0, f64::max);
             let ibsi = values.iter().map(|value| bins.min((f64::from(bins) * (value - min) / span) as u16 + 1));
-            prop_assert_eq!(levels(&format!("method = 'fixed_bin_number'\nbins = {bins}"), &values)?, Vec::from_iter(ibsi));
+            let settings = format!("method = 'fixed_bin_number'\nbins = {bins}");
+            prop_assert_eq!(levels(&settings, &values)?, Vec::from_iter(ibsi));
 
             let first = min - min.rem_euclid(width);
             let edges = (0..700).map(|index| first + f64::from(index) * ((first + width) - first));

@@ -98,7 +98,8 @@ mod tests {
             let position = |voxel: [usize; 3]| grid.position_mm(voxel.map(|index| index as f64));
             let expected = Array3::from_shape_fn(bounds.shape(), |(z, y, x)| {
                 let reachable = region.voxels().filter(|voxel| distance == Distance::Volume || voxel[2] == z + 1);
-                reachable.map(|voxel| (position(voxel) - position([x + 1, y, z + 1])).norm()).fold(f64::INFINITY, f64::min)
+                let here = position([x + 1, y, z + 1]);
+                reachable.map(|voxel| (position(voxel) - here).norm()).fold(f64::INFINITY, f64::min)
             });
             let found = distance.from_region(&region, bounds)?;
             prop_assert_eq!(found.view().mapv(f64::is_finite), expected.mapv(f64::is_finite));

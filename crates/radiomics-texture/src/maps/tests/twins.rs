@@ -123,98 +123,152 @@ fn haralick(centre: Voxel, reach: isize, level: impl Fn(Voxel) -> Option<f64>) -
     first.into_iter().chain([sums, gaps].iter().flat_map(|list| [mean(list), variance(list), entropy(list)])).collect()
 }
 
+fn check_window_statistics(case: &Case) {
+    case.check("type = 'grey'\nwindows = [3, 9]", |voxel| {
+        let maps = |reach| {
+            let padded = sorted(window(voxel, reach).map(|voxel| case.or_zero(voxel)));
+            let [_, sd] =
+                range_and_sd(&sorted(window(voxel, reach).map(|voxel| case.mirrored(voxel, case.image.bounds()))));
+            let [range, _] = range_and_sd(&sorted(window(voxel, reach).filter_map(|voxel| case.get(voxel))));
+            [mean(&padded), padded[padded.len() / 2], sd, range]
+        };
+        [1, 4].map(maps).concat()
+    });
+    case.check("type = 'ibex_local'\nbounds = { min = -500, max = 800 }", |voxel| {
+        let values = sorted(window(voxel, 4).map(|voxel| case.mirrored(voxel, case.region.bounds())));
+        let levels = sorted(values.iter().map(|value| ((value + 500.0) * 255.0 / 1300.0).round().clamp(0.0, 255.0)));
+        [&range_and_sd(&values)[..], &[entropy(&levels)]].concat()
+    });
+}
+
+fn check_gradients(case: &Case) {
+    case.check("type = 'gradient'", |voxel @ [x, y, z]| {
+        let convolved = |kernel: [i8; 9]| {
+            window(voxel, 1).zip(kernel.iter().rev()).map(|(at, &k)| f64::from(k) * case.or_zero(at)).sum()
+        };
+        let sobel = [
+            [-1, 0, 1, -2, 0, 2, -1, 0, 1],
+            [1, 2, 1, 0, 0, 0, -1, -2, -1],
+            [0, 1, 2, -1, 0, 1, -2, -1, 0],
+            [2, 1, 0, 1, 0, -1, 0, -1, -2],
+        ];
+        let slopes = [0, 1].map(|axis| case.slope(voxel, axis));
+        let steps =
+            [[x + 1, y, z], [x, y + 1, z], [x + 1, y + 1, z]].map(|other| case.or_zero(voxel) - case.or_zero(other));
+        [&sobel.map(convolved)[..], &slopes, &[slopes[0].hypot(slopes[1])], &steps].concat()
+    });
+}
+
+fn check_laws(case: &Case) {
+    let vector = |name: &str| match name {
+        "l5" => [1, 4, 6, 4, 1],
+        "e5" => [-1, -2, 0, 2, 1],
+        "s5" => [-1, 0, 2, 0, -1],
+        "w5" => [-1, 2, 0, -2, 1],
+        "r5" => [1, -4, 6, -4, 1],
+        "l3" => [0, 1, 2, 1, 0],
+        "e3" => [0, -1, 0, 1, 0],
+        _ => [0, -1, 2, -1, 0],
+    };
+    let kernel =
+        |name: &String| vector(&name[5..7]).map(|down| vector(&name[7..]).map(|across| f64::from(down * across)));
+    let kernels: Vec<_> = family("type = 'laws'").names().iter().map(kernel).collect();
+    case.check("type = 'laws'", |voxel| {
+        kernels
+            .iter()
+            .map(|kernel| window(voxel, 2).zip(kernel.as_flattened()).map(|(at, k)| k * case.or_zero(at)).sum())
+            .collect()
+    });
+}
+
+fn check_gabor(case: &Case) {
+    case.check("type = 'gabor'\nwavelengths_px = [1.2755, 4]\nangles_deg = [30, 90, 0, 150]", |[x, y, z]| {
+        let modulus = |wavelength: f64, reach, angle: f64| {
+            let (sin, cos) = angle.to_radians().sin_cos();
+            let part = |wave: fn(f64) -> f64| {
+                window([0; 3], reach)
+                    .map(|[a, b, _]| {
+                        let envelope = (-((a * a + b * b) as f64) / (2.0 * (0.56 * wavelength).powi(2))).exp();
+                        envelope
+                            * wave(TAU * (a as f64 * cos - b as f64 * sin) / wavelength)
+                            * case.or_zero([x - a, y - b, z])
+                    })
+                    .sum::<f64>()
+            };
+            part(f64::cos).hypot(part(f64::sin))
+        };
+        [(1.2755, 2), (4.0, 8)]
+            .map(|(wavelength, reach)| [30.0, 90.0, 0.0, 150.0].map(|angle| modulus(wavelength, reach, angle)))
+            .concat()
+    });
+}
+
+fn check_haralick_measures(case: &Case, levels: u32) {
+    let crop = case.image.cropped(case.region.bounds().grown([5, 5, 0], case.image.bounds())).unwrap();
+    let slices: Vec<_> = crop.view().outer_iter().map(|slice| sorted(slice.iter().copied())).collect();
+    case.check(&format!("type = 'haralick'\nwindows = [3, 5]\nlevels = {levels}"), |voxel| {
+        let slice = &slices[voxel[2] as usize - crop.bounds().start()[2]];
+        let level = |at| {
+            Some(
+                ((case.get(at)? - slice[0]) * f64::from(levels - 1)
+                    / range_and_sd(&[slice[0], slice[slice.len() - 1]])[0])
+                    .round(),
+            )
+        };
+        [1, 2].map(|reach| haralick(voxel, reach, level)).concat()
+    });
+    let settings = "type = 'haralick'\nwindows = [3]\n\
+        discretisation = { method = 'fixed_bounds', bins = 18, bounds = { min = -900, max = 900 } }";
+    case.check(settings, |voxel| haralick(voxel, 1, |at| Some(((case.get(at)? + 900.0) / 100.0).floor())));
+}
+
+fn check_collage_in_3d(case: &Case) {
+    let angles = Array3::from_shape_fn(case.image.bounds().shape(), |(z, y, x)| {
+        let cube = (-1..=1).flat_map(|step| window([x as isize, y as isize, z as isize + step], 1));
+        let gradients = cube
+            .filter(|&at| case.get(at).is_some())
+            .map(|at| Vector3::from_fn(|axis, _| case.slope(at, axis) / [1.0, 1.0, 2.0][axis]));
+        let eigen = gradients.map(|gradient| gradient * gradient.transpose()).sum::<Matrix3<f64>>().symmetric_eigen();
+        let axis = eigen.eigenvectors.column(eigen.eigenvalues.imax()).into_owned();
+        let axis = axis * axis.y.signum();
+        [axis.y.atan2(axis.x), axis.z.asin() + PI / 2.0].map(|angle| (angle / PI * 16.0).round() % 16.0)
+    });
+    case.check("type = 'collage'\nform = '3d'\nradii = [1]\nwindow = 5\nlevels = 16", |voxel| {
+        let level = |[x, y, z]: Voxel, angle: usize| Some(angles.get([z as usize, y as usize, x as usize])?[angle]);
+        [0, 1].map(|angle| haralick(voxel, 2, |at| level(at, angle))).concat()
+    });
+}
+
 proptest! {
     #![proptest_config(seeded(12))]
 
     #[test]
     fn window_statistics(case in cases()) {
-        case.check("type = 'grey'\nwindows = [3, 9]", |voxel| {
-            let maps = |reach| {
-                let padded = sorted(window(voxel, reach).map(|voxel| case.or_zero(voxel)));
-                let [_, sd] = range_and_sd(&sorted(window(voxel, reach).map(|voxel| case.mirrored(voxel, case.image.bounds()))));
-                let [range, _] = range_and_sd(&sorted(window(voxel, reach).filter_map(|voxel| case.get(voxel))));
-                [mean(&padded), padded[padded.len() / 2], sd, range]
-            };
-            [1, 4].map(maps).concat()
-        });
-        case.check("type = 'ibex_local'\nbounds = { min = -500, max = 800 }", |voxel| {
-            let values = sorted(window(voxel, 4).map(|voxel| case.mirrored(voxel, case.region.bounds())));
-            let levels = sorted(values.iter().map(|value| ((value + 500.0) * 255.0 / 1300.0).round().clamp(0.0, 255.0)));
-            [&range_and_sd(&values)[..], &[entropy(&levels)]].concat()
-        });
+        check_window_statistics(&case);
     }
 
     #[test]
     fn gradients(case in cases()) {
-        case.check("type = 'gradient'", |voxel @ [x, y, z]| {
-            let convolved = |kernel: [i8; 9]| window(voxel, 1).zip(kernel.iter().rev()).map(|(at, &k)| f64::from(k) * case.or_zero(at)).sum();
-            let sobel = [[-1, 0, 1, -2, 0, 2, -1, 0, 1], [1, 2, 1, 0, 0, 0, -1, -2, -1], [0, 1, 2, -1, 0, 1, -2, -1, 0], [2, 1, 0, 1, 0, -1, 0, -1, -2]];
-            let slopes = [0, 1].map(|axis| case.slope(voxel, axis));
-            let steps = [[x + 1, y, z], [x, y + 1, z], [x + 1, y + 1, z]].map(|other| case.or_zero(voxel) - case.or_zero(other));
-            [&sobel.map(convolved)[..], &slopes, &[slopes[0].hypot(slopes[1])], &steps].concat()
-        });
+        check_gradients(&case);
     }
 
     #[test]
     fn laws(case in cases()) {
-        let vector = |name: &str| match name {
-            "l5" => [1, 4, 6, 4, 1],
-            "e5" => [-1, -2, 0, 2, 1],
-            "s5" => [-1, 0, 2, 0, -1],
-            "w5" => [-1, 2, 0, -2, 1],
-            "r5" => [1, -4, 6, -4, 1],
-            "l3" => [0, 1, 2, 1, 0],
-            "e3" => [0, -1, 0, 1, 0],
-            _ => [0, -1, 2, -1, 0],
-        };
-        let kernel = |name: &String| vector(&name[5..7]).map(|down| vector(&name[7..]).map(|across| f64::from(down * across)));
-        let kernels: Vec<_> = family("type = 'laws'").names().iter().map(kernel).collect();
-        case.check("type = 'laws'", |voxel| {
-            kernels.iter().map(|kernel| window(voxel, 2).zip(kernel.as_flattened()).map(|(at, k)| k * case.or_zero(at)).sum()).collect()
-        });
+        check_laws(&case);
     }
 
     #[test]
     fn gabor(case in cases()) {
-        case.check("type = 'gabor'\nwavelengths_px = [1.2755, 4]\nangles_deg = [30, 90, 0, 150]", |[x, y, z]| {
-            let modulus = |wavelength: f64, reach, angle: f64| {
-                let (sin, cos) = angle.to_radians().sin_cos();
-                let part = |wave: fn(f64) -> f64| window([0; 3], reach).map(|[a, b, _]| {
-                    let envelope = (-((a * a + b * b) as f64) / (2.0 * (0.56 * wavelength).powi(2))).exp();
-                    envelope * wave(TAU * (a as f64 * cos - b as f64 * sin) / wavelength) * case.or_zero([x - a, y - b, z])
-                }).sum::<f64>();
-                part(f64::cos).hypot(part(f64::sin))
-            };
-            [(1.2755, 2), (4.0, 8)].map(|(wavelength, reach)| [30.0, 90.0, 0.0, 150.0].map(|angle| modulus(wavelength, reach, angle))).concat()
-        });
+        check_gabor(&case);
     }
 
     #[test]
     fn haralick_measures(case in cases(), levels in prop::sample::select(vec![2, 128, 4096])) {
-        let crop = case.image.cropped(case.region.bounds().grown([5, 5, 0], case.image.bounds()))?;
-        let slices: Vec<_> = crop.view().outer_iter().map(|slice| sorted(slice.iter().copied())).collect();
-        case.check(&format!("type = 'haralick'\nwindows = [3, 5]\nlevels = {levels}"), |voxel| {
-            let slice = &slices[voxel[2] as usize - crop.bounds().start()[2]];
-            let level = |at| Some(((case.get(at)? - slice[0]) * f64::from(levels - 1) / range_and_sd(&[slice[0], slice[slice.len() - 1]])[0]).round());
-            [1, 2].map(|reach| haralick(voxel, reach, level)).concat()
-        });
-        let settings = "type = 'haralick'\nwindows = [3]\ndiscretisation = { method = 'fixed_bounds', bins = 18, bounds = { min = -900, max = 900 } }";
-        case.check(settings, |voxel| haralick(voxel, 1, |at| Some(((case.get(at)? + 900.0) / 100.0).floor())));
+        check_haralick_measures(&case, levels);
     }
 
     #[test]
     fn collage_in_3d(case in cases()) {
-        let angles = Array3::from_shape_fn(case.image.bounds().shape(), |(z, y, x)| {
-            let cube = (-1..=1).flat_map(|step| window([x as isize, y as isize, z as isize + step], 1));
-            let gradients = cube.filter(|&at| case.get(at).is_some()).map(|at| Vector3::from_fn(|axis, _| case.slope(at, axis) / [1.0, 1.0, 2.0][axis]));
-            let eigen = gradients.map(|gradient| gradient * gradient.transpose()).sum::<Matrix3<f64>>().symmetric_eigen();
-            let axis = eigen.eigenvectors.column(eigen.eigenvalues.imax()).into_owned();
-            let axis = axis * axis.y.signum();
-            [axis.y.atan2(axis.x), axis.z.asin() + PI / 2.0].map(|angle| (angle / PI * 16.0).round() % 16.0)
-        });
-        case.check("type = 'collage'\nform = '3d'\nradii = [1]\nwindow = 5\nlevels = 16", |voxel| {
-            let level = |[x, y, z]: Voxel, angle: usize| Some(angles.get([z as usize, y as usize, x as usize])?[angle]);
-            [0, 1].map(|angle| haralick(voxel, 2, |at| level(at, angle))).concat()
-        });
+        check_collage_in_3d(&case);
     }
 }

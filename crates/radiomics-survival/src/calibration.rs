@@ -139,3 +139,34 @@ impl BrierTest {
         Self { score: squares / risks.len() as f64, z, p: z.map(normal_two_sided) }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use radiomics_test_support::assert_close;
+
+    use super::*;
+    use crate::samples::follow_up;
+
+    #[test]
+    fn two_risks_give_two_groups_and_the_line_through_them() {
+        let (risks, classes) = ([[0.2; 4], [0.8; 4]].concat(), [true, false, false, false, true, true, true, false]);
+        let found = Calibration::new(&risks, Observed::Classes(&classes), 10).unwrap();
+        assert_eq!((found.groups.len(), found.hosmer_lemeshow), (2, None));
+        let found = [
+            found.hosmer_lemeshow_held_out.unwrap().chi_square,
+            found.slope.unwrap().estimate,
+            found.brier.unwrap().score,
+        ];
+        assert_close("by hand", &found, &[8.0 * 0.0025 / 0.16, 3.0_f64.ln() / 4.0_f64.ln(), 0.19], 1e-12, 0.0);
+    }
+
+    #[test]
+    fn certain_risks_and_one_class_leave_out_only_what_is_undefined() {
+        let found = Calibration::new(&[0.0, 0.0, 1.0], Observed::Classes(&[true; 3]), 3).unwrap();
+        assert_eq!((found.hosmer_lemeshow_held_out, found.slope, found.brier.unwrap().z), (None, None, None));
+        let by =
+            |time| Calibration::new(&[0.5; 3], Observed::Events { outcomes: &follow_up(&[-1.0, 2.0, 3.0]), time }, 3);
+        assert_eq!(by(2.5).unwrap().groups[0].observed.estimate, 0.5);
+        assert!(by(3.5).is_err() && Calibration::new(&[1.5], Observed::Classes(&[true]), 1).is_err());
+    }
+}

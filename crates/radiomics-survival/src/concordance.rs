@@ -233,3 +233,92 @@ impl Concordance {
         time_weights
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::{prop_assert_eq, proptest};
+    use radiomics_test_support::{assert_close, seeded};
+
+    use super::*;
+    use crate::samples::{Row, column, follow_up, outcomes_of, rows};
+
+    /// Concordant, discordant, tied in score, tied in time and tied in both, pair by pair.
+    fn naive_pairs(rows: &[Row]) -> [f64; 5] {
+        let mut counts = [0.0; 5];
+        for (a, b) in rows.iter().flat_map(|a| rows.iter().map(move |b| (a, b))).filter(|(a, b)| !std::ptr::eq(*a, *b))
+        {
+            if a.stratum == b.stratum && a.event && a.time <= b.time {
+                let simultaneous = b.event && a.time == b.time;
+                let kind = if simultaneous {
+                    3 + usize::from(a.x == b.x)
+                } else {
+                    usize::from(a.x <= b.x) + usize::from(a.x == b.x)
+                };
+                counts[kind] += a.weight * b.weight * if simultaneous { 0.5 } else { 1.0 };
+            }
+        }
+        counts
+    }
+
+    fn naive_c(rows: &[Row]) -> f64 {
+        let [concordant, discordant, tied, ..] = naive_pairs(rows);
+        (concordant + tied / 2.0) / (concordant + discordant + tied)
+    }
+
+    proptest! {
+        #![proptest_config(seeded(64))]
+
+        #[test]
+        fn counts_and_influence_match_a_pass_over_all_pairs(rows in rows()) {
+            let strata: Vec<u8> = rows.iter().map(|row| row.stratum).collect();
+            let concordance = Concordance::within_strata(&outcomes_of(&rows), &strata).unwrap();
+            let found = concordance.weighted(&column(&rows, |row| row.weight)).unwrap().estimate(&column(&rows, |row| row.x));
+            prop_assert_eq!(found.is_err(), naive_c(&rows).is_nan());
+            let Ok(CIndex { pairs, influence, .. }) = found else { return Ok(()) };
+            prop_assert_eq!([pairs.concordant, pairs.discordant, pairs.tied_score, pairs.tied_time, pairs.tied_both], naive_pairs(&rows));
+            let slope = |index: usize| {
+                let mut nudged = rows.clone();
+                nudged[index].weight *= 1.0 + 1e-7;
+                (naive_c(&nudged) - naive_c(&rows)) / 1e-7
+            };
+            assert_close("influence", &influence, &(0..rows.len()).map(slope).collect::<Vec<_>>(), 1e-6, 1.0);
+        }
+
+        #[test]
+        fn a_bootstrap_by_weights_equals_one_that_copies_each_patients_rows(rows in rows(), uno: bool) {
+            let of = |rows: &[Row]| {
+                let outcomes = outcomes_of(rows);
+                if uno { Concordance::uno(&outcomes, CensoringWeight::BeforeEvent) } else { Concordance::harrell(&outcomes) }.unwrap()
+            };
+            let (patients, bootstrap) = (Patients::from_ids((0..rows.len()).map(|row| row / 2)), Bootstrap { samples: 8, seed: 3 });
+            let copied = bootstrap.interval(&patients, |drawn| {
+                let drawn: Vec<Row> = drawn.iter().map(|&row| rows[row]).collect();
+                of(&drawn).value(&column(&drawn, |row| row.x)).ok()
+            });
+            let found = of(&rows).bootstrap(&column(&rows, |row| row.x), &patients, bootstrap);
+            let [found, copied] = [found, copied].map(|result| result.map_or(Vec::new(), |result| result.replicates));
+            assert_close("replicates", &found, &copied, 1e-12, 1.0);
+        }
+    }
+
+    #[test]
+    fn uno_weights_a_pair_by_the_inverse_square_of_the_chance_of_seeing_it() {
+        // One of the three left is censored at 2, so the pair at time 3 counts (3/2)² times.
+        let uno = Concordance::uno(&follow_up(&[1.0, -2.0, 3.0, 4.0]), CensoringWeight::BeforeEvent).unwrap();
+        assert_close("C", &[uno.value(&[9.0, 0.0, 1.0, 2.0]).unwrap()], &[3.0 / 5.25], 1e-14, 0.0);
+        assert_eq!(uno.up_to(2.5).unwrap().value(&[9.0, 0.0, 1.0, 2.0]), Ok(1.0));
+    }
+
+    #[test]
+    fn scores_in_the_same_order_do_not_differ_and_bad_input_is_refused() {
+        let harrell = Concordance::harrell(&follow_up(&[1.0, 2.0, -3.0, 4.0])).unwrap();
+        let (first, second) = ([3.0, 1.0, 0.0, 2.0], [30.0, 10.0, -0.0, 20.0]);
+        assert_eq!(harrell.compare(&first, &second).unwrap().p, 1.0);
+        let paired = harrell.bootstrap_difference(&first, &second, &Patients::one_row_each(4), Bootstrap::default());
+        assert_eq!(paired.unwrap().p_value(), 1.0);
+        assert_eq!(harrell.value(&[0.0, -0.0, 0.0, -0.0]), Ok(0.5));
+        assert!(matches!(harrell.value(&[1.0, f64::NAN, 0.0, 0.0]), Err(StatsError::NotFinite { index: 1, .. })));
+        assert!(matches!(harrell.value(&[1.0]), Err(StatsError::Length { .. })));
+        assert_eq!(Concordance::harrell(&follow_up(&[-1.0, -2.0])).unwrap().value(&[0.0, 1.0]), Err(NO_PAIRS));
+    }
+}

@@ -185,3 +185,41 @@ impl SurvivalCurve {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use radiomics_test_support::assert_close;
+
+    use super::*;
+    use crate::samples::follow_up;
+
+    fn curve(times: &[f64]) -> SurvivalCurve {
+        KaplanMeier::default().fit(&follow_up(times)).unwrap()
+    }
+
+    #[test]
+    fn a_patient_censored_at_an_event_is_still_at_risk() {
+        let curve = curve(&[-1.0, 2.0, -2.0, 3.0, -5.0]);
+        assert_eq!([1.9, 2.0, 3.0, 99.0].map(|time| curve.at(time).estimate), [1.0, 0.75, 0.375, 0.375]);
+        assert_eq!([0.0, 2.0, 2.1, 5.0, 5.1].map(|time| curve.at_risk(time)), [5, 4, 2, 1, 0]);
+        let error = (1.0 / 12.0 + 1.0 / 2.0_f64).sqrt();
+        let found = [curve.at(3.0).standard_error.unwrap(), curve.at(3.0).lower.unwrap()];
+        assert_close("Greenwood", &found, &[0.375 * error, 0.375 * (-Z_95 * error).exp()], 1e-14, 0.0);
+    }
+
+    #[test]
+    fn the_median_of_a_curve_that_rests_on_one_half_or_never_reaches_it() {
+        assert_eq!(curve(&[1.0, 2.0, 3.0, 4.0]).median().estimate, Some(2.5));
+        assert_eq!(curve(&[1.0, 2.0, -3.0, -4.0]).median().estimate, Some(2.0));
+        assert_eq!(curve(&[1.0, 2.0, -3.0, -4.0]).quantile(0.5).estimate, Some(3.0));
+        assert_eq!(curve(&[-1.0, -2.0]).median().estimate, None);
+        assert_eq!(curve(&[1.0]).at(1.0).interval(), None);
+    }
+
+    #[test]
+    fn times_a_rounding_error_apart_are_one_step() {
+        let outcomes = follow_up(&[0.1 + 0.2, -0.3, 1.0]);
+        let first = |near_times| KaplanMeier { near_times, band: Band::Log }.fit(&outcomes).unwrap().at(0.5).estimate;
+        assert_eq!([first(NearTimes::Merge), first(NearTimes::Keep)], [2.0 / 3.0, 0.5]);
+    }
+}

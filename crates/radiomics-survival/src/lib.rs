@@ -18,6 +18,9 @@ mod rank_test;
 mod time_dependent;
 mod timeline;
 
+#[cfg(test)]
+mod samples;
+
 pub use calibration::{BrierTest, Calibration, RiskGroup};
 pub use censoring::CensoringWeight;
 pub use concordance::{CIndex, CIndexComparison, Concordance};

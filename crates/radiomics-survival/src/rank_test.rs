@@ -136,3 +136,40 @@ impl RankTest {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use radiomics_test_support::assert_close;
+
+    use super::*;
+    use crate::samples::follow_up;
+
+    #[test]
+    fn each_weighting_matches_the_sums_done_by_hand() {
+        // At the events, 5, 3 and 2 are at risk. Group 0 has 3/5, −1/3 and 1/2 more events than expected.
+        let (outcomes, groups) = (follow_up(&[1.0, -2.0, 3.0, 4.0, -5.0]), [0, 1, 1, 0, 1]);
+        let terms = [(0.6, 0.24), (-1.0 / 3.0, 2.0 / 9.0), (0.5, 0.25)];
+        let weightings = [
+            (RankTest::LogRank, [1.0; 3]),
+            (RankTest::Gehan, [5.0, 3.0, 2.0]),
+            (RankTest::Peto, [1.0, 0.8, 1.6 / 3.0]),
+        ];
+        for (test, weights) in weightings {
+            let excess: f64 = terms.iter().zip(weights).map(|((excess, _), weight)| weight * excess).sum();
+            let variance: f64 =
+                terms.iter().zip(weights).map(|((_, variance), weight)| weight * weight * variance).sum();
+            let twice = test.stratified(&outcomes.repeat(2), &groups.repeat(2), &[[0; 5], [1; 5]].concat()).unwrap();
+            let found = [test.test(&outcomes, &groups).unwrap().test.chi_square, twice.test.chi_square / 2.0];
+            assert_close("statistic", &found, &[excess * excess / variance; 2], 1e-12, 0.0);
+        }
+    }
+
+    #[test]
+    fn groups_that_cannot_be_compared_are_reported() {
+        let test = |times: &[f64], groups: &[u8]| RankTest::LogRank.test(&follow_up(times), groups);
+        assert_eq!(test(&[-1.0, 2.0, 3.0], &[0, 1, 2]).unwrap().test.df, 1);
+        assert!(matches!(test(&[-1.0, 2.0], &[0, 1]), Err(StatsError::Undefined { .. })));
+        assert!(matches!(test(&[1.0, 2.0], &[0, 0]), Err(StatsError::TooFew { what: "groups", .. })));
+        assert!(matches!(test(&[-1.0, -2.0], &[0, 1]), Err(StatsError::TooFew { what: "events", .. })));
+    }
+}

@@ -174,3 +174,32 @@ fn check_ascending(times: &[f64], needed: usize) -> Result<(), StatsError> {
         None => Ok(()),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use radiomics_test_support::assert_close;
+
+    use super::*;
+    use crate::Cutoff;
+    use crate::samples::follow_up;
+
+    #[test]
+    fn rows_after_a_censoring_stand_in_for_it() {
+        // At time 3.5 the cases weigh 1 and 3/2, the one control 3/2, and Kaplan-Meier survival is 3/8.
+        let (outcomes, scores) = (follow_up(&[1.0, -2.0, 3.0, -4.0]), [9.0, 5.0, 1.0, 2.0]);
+        let accuracy = TimeDependent::new(&outcomes, CensoringWeight::BeforeEvent).unwrap();
+        let brier = accuracy.brier(&[0.1, 0.9, 0.4, 0.8], 3.5).unwrap();
+        let found = [accuracy.auc(&scores, 3.5).unwrap(), brier.score, brier.null_score];
+        assert_close("by hand", &found, &[0.4, (0.01 + 1.5 * 0.16 + 1.5 * 0.04) / 4.0, 15.0 / 64.0], 1e-14, 0.0);
+        assert_close(
+            "mean",
+            &[accuracy.mean_auc(&scores, &[1.5, 3.5]).unwrap()],
+            &[(0.25 + 0.4 * 0.375) / 0.625],
+            1e-14,
+            0.0,
+        );
+        assert_eq!(Cutoff::YoudenAt(3.5).find(&scores, &outcomes), Ok(5.5));
+        assert!([0.5, 4.0, f64::NAN].iter().all(|&time| accuracy.auc(&scores, time).is_err()));
+        assert!(accuracy.mean_auc(&scores, &[3.5, 1.5]).is_err() && accuracy.brier(&scores, 3.5).is_err());
+    }
+}

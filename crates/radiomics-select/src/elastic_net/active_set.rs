@@ -29,11 +29,15 @@ pub(super) struct ActiveSet<'a, L> {
     /// The likelihood and penalty at which the curvature is taken.
     point: L,
     lambda: f64,
+    /// How much longer a step should be than the factor says, because the likelihood has flattened since.
+    stretch: f64,
+    /// The steps taken since.
+    age: usize,
 }
 
 impl<'a, L: Likelihood> ActiveSet<'a, L> {
     pub(super) fn new(problem: &'a Problem, point: L) -> Self {
-        Self { problem, members: Vec::new(), factor: Cholesky::default(), point, lambda: 0.0 }
+        Self { problem, members: Vec::new(), factor: Cholesky::default(), point, lambda: 0.0, stretch: 1.0, age: 0 }
     }
 
     pub(super) fn columns(&self) -> Vec<usize> {
@@ -43,9 +47,41 @@ impl<'a, L: Likelihood> ActiveSet<'a, L> {
     /// Factors the curvature at a new point.
     pub(super) fn refresh(&mut self, point: &L, lambda: f64) {
         self.point.clone_from(point);
-        (self.lambda, self.factor) = (lambda, Cholesky::default());
+        (self.lambda, self.factor, self.stretch, self.age) = (lambda, Cholesky::default(), 1.0, 0);
         let members = std::mem::take(&mut self.members);
         self.extend(&members, members.len());
+    }
+
+    /// Whether the steps on this factor have cost as much as a new one would. A small set gets one at every step.
+    pub(super) fn is_stale(&self) -> bool {
+        self.age > self.members.len() / 6
+    }
+
+    /// Compares the old curvature with the present one along the last step, which changed the coefficients of `moved`
+    /// by `changes` and the predictor by `shift`.
+    pub(super) fn rescale(&mut self, now: &L, lambda: f64, shift: &[f64], moved: &[Member], changes: &[f64]) {
+        let ridge = |(member, change): (&Member, &f64)| self.problem.penalties[member.column].ridge * change * change;
+        let (ridge, mut curved) = (moved.iter().zip(changes).map(ridge).sum::<f64>(), vec![0.0; shift.len()]);
+        let [old, new] = [(&self.point, self.lambda), (now, lambda)].map(|(point, lambda)| {
+            point.curve(shift, &mut curved);
+            dot(shift, &curved) + lambda * ridge
+        });
+        if (old / new).is_normal() {
+            self.stretch = (old / new).clamp(0.2, 5.0);
+        }
+    }
+
+    /// Takes on the coefficients that a step gave, and lists the columns that it took to 0 in `departed`. A step that
+    /// `fell_short` left those columns in, so the factor must then be refreshed.
+    pub(super) fn settle(&mut self, mut moved: Vec<Member>, fell_short: bool, departed: &mut Vec<usize>) {
+        let mut staying = self.members.iter().peekable();
+        moved.retain(|member| {
+            let stays = staying.next_if(|other| other.column == member.column).is_some() || fell_short;
+            departed.extend((!stays).then_some(member.column));
+            stays
+        });
+        self.members = moved;
+        self.age += 1;
     }
 
     /// Takes in the `newcomers` in turn. After the first `certain` of them, one that copies other members is passed
@@ -73,7 +109,8 @@ impl<'a, L: Likelihood> ActiveSet<'a, L> {
     /// unbent step promises. The members' coefficients are left as they were.
     pub(super) fn newton_step(&mut self, slopes: &[f64]) -> (Vec<f64>, f64) {
         let mut changes = vec![0.0; slopes.len()];
-        let (mut places, mut slopes): (Vec<usize>, Vec<f64>) = ((0..slopes.len()).collect(), slopes.to_vec());
+        let (mut places, mut slopes): (Vec<usize>, Vec<f64>) =
+            ((0..slopes.len()).collect(), slopes.iter().map(|slope| slope * self.stretch).collect());
         let mut direction = self.factor.solve(&slopes);
         let gain = dot(&slopes, &direction);
         loop {

@@ -1,7 +1,10 @@
 mod active_set;
 mod cross_validation;
 mod path;
+mod scanner;
 mod solver;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 

@@ -4,10 +4,11 @@
 
 use std::ops::Range;
 
-use radiomics_stats::regression::kernels::{add_multiples, dot, largest_magnitude, single_dots};
+use radiomics_stats::regression::kernels::{add_multiples, largest_magnitude};
 use radiomics_stats::regression::{Columns, Likelihood};
 
 use super::active_set::{ActiveSet, Member};
+use super::scanner::Scanner;
 
 const MAX_HALVINGS: i32 = 50;
 /// Jumping further down than this share of the penalty would let in crowds of columns that soon leave again.
@@ -26,13 +27,12 @@ pub(super) struct Penalty {
 pub(super) struct Problem {
     pub(super) columns: Columns,
     pub(super) penalties: Vec<Penalty>,
-    /// The columns in single precision: scanning all of them is limited by memory, and needs few digits.
-    rounded: Vec<f32>,
+    scanner: Scanner,
 }
 
 impl Problem {
     pub(super) fn new(columns: Columns, penalties: Vec<Penalty>) -> Self {
-        Self { rounded: columns.values().iter().map(|&value| value as f32).collect(), columns, penalties }
+        Self { scanner: Scanner::new(&columns, penalties.len()), columns, penalties }
     }
 }
 
@@ -49,8 +49,6 @@ pub(super) struct Solver<'a, L> {
     candidates: Vec<usize>,
     /// An upper bound on each column's absolute gradient, from the last scan.
     bounds: Vec<f64>,
-    /// Steps taken since the curvature was factored.
-    age: usize,
     /// A step that promises to gain less than this ends the search.
     tolerance: f64,
 }
@@ -61,24 +59,13 @@ impl<'a, L: Likelihood> Solver<'a, L> {
         let log_likelihood = likelihood.move_to(&predictor);
         let active = ActiveSet::new(problem, likelihood.clone());
         let (candidates, bounds) = (Vec::new(), Vec::new());
-        Self {
-            problem,
-            likelihood,
-            predictor,
-            log_likelihood,
-            lambda: 0.0,
-            active,
-            candidates,
-            bounds,
-            age: 0,
-            tolerance,
-        }
+        Self { problem, likelihood, predictor, log_likelihood, lambda: 0.0, active, candidates, bounds, tolerance }
     }
 
     /// Adds the unpenalised among `columns` to the model and fits it, before any penalty is solved. Returns `ℓ`.
     pub(super) fn fit_free(&mut self, columns: Range<usize>) -> Option<f64> {
         self.candidates = columns.filter(|&column| self.problem.penalties[column].weight == 0.0).collect();
-        // The first penalty of a grid leaves the next column exactly on its threshold, so this fit must be sharp.
+        // The first penalty of a grid leaves the next column exactly on its threshold, so this fit is made exact.
         self.converge(0.0).map(|()| self.log_likelihood)
     }
 
@@ -115,23 +102,13 @@ impl<'a, L: Likelihood> Solver<'a, L> {
         self.candidates = self.outsiders(strong, &[]);
         loop {
             self.converge(tolerance)?;
-            self.scan();
+            self.bounds = self.problem.scanner.bounds(self.likelihood.residuals());
             let missed = self.outsiders(lambda, &self.candidates);
             if missed.is_empty() {
                 return Some(());
             }
             self.candidates.extend(missed);
         }
-    }
-
-    /// Bounds every column's gradient from above, allowing for the worst that rounding to single precision can do.
-    fn scan(&mut self) {
-        let residuals = self.likelihood.residuals();
-        let rows = residuals.len() as f64;
-        let error = (rows / 16.0 + 24.0) * f64::from(f32::EPSILON) * (rows * dot(residuals, residuals)).sqrt();
-        let rounded: Vec<f32> = residuals.iter().map(|&residual| residual as f32).collect();
-        let gradients = single_dots(&self.problem.rounded, &rounded);
-        self.bounds = gradients.into_iter().map(|gradient| f64::from(gradient.abs()) + error).collect();
     }
 
     /// The columns, neither in the model nor `known`, whose gradient may be enough to enter at `lambda`.
@@ -147,9 +124,6 @@ impl<'a, L: Likelihood> Solver<'a, L> {
         let mut last_gain = f64::INFINITY;
         for _ in 0..500 + 10 * self.problem.columns.row_count().min(self.problem.penalties.len()) {
             let size = self.active.members.len();
-            if self.age > size / 8 {
-                self.refresh();
-            }
             let mut slopes = self.slopes();
             self.admit(&mut slopes);
             let before = self.active.members.clone();
@@ -163,11 +137,6 @@ impl<'a, L: Likelihood> Solver<'a, L> {
             self.step(before, &changes)?;
         }
         None
-    }
-
-    fn refresh(&mut self) {
-        self.active.refresh(&self.likelihood, self.lambda);
-        self.age = 0;
     }
 
     /// How fast the objective falls as each member's coefficient rises.
@@ -221,28 +190,16 @@ impl<'a, L: Likelihood> Solver<'a, L> {
             let log_likelihood = self.likelihood.move_to(&predictor);
             if self.objective(log_likelihood, &members) <= ceiling {
                 (self.predictor, self.log_likelihood) = (predictor, log_likelihood);
-                self.settle(members, halvings > 0);
+                self.active.settle(members, halvings > 0, &mut self.candidates);
+                if halvings > 0 || self.active.is_stale() {
+                    self.active.refresh(&self.likelihood, self.lambda);
+                } else {
+                    self.active.rescale(&self.likelihood, self.lambda, &shift, &before, changes);
+                }
                 return Some(());
             }
         }
         None
-    }
-
-    /// Takes on the moved `members`. A step that fell short shows that the curvature is out of date.
-    fn settle(&mut self, mut members: Vec<Member>, fell_short: bool) {
-        if !fell_short {
-            let mut staying = self.active.members.iter().peekable();
-            members.retain(|member| {
-                let stays = staying.next_if(|other| other.column == member.column).is_some();
-                self.candidates.extend((!stays).then_some(member.column));
-                stays
-            });
-        }
-        self.active.members = members;
-        self.age += 1;
-        if fell_short {
-            self.refresh();
-        }
     }
 
     fn objective(&self, log_likelihood: f64, members: &[Member]) -> f64 {

@@ -10,6 +10,9 @@ use crate::{Moments, StatsError};
 #[derive(Debug, Clone)]
 pub struct Columns {
     rows: usize,
+    /// Where the first column starts and how far apart the columns are, so that each starts a cache line.
+    start: usize,
+    stride: usize,
     values: Vec<f64>,
 }
 
@@ -54,19 +57,28 @@ impl Standardisation {
 }
 
 impl Columns {
+    fn zeros(rows: usize, columns: usize) -> Self {
+        let stride = rows.next_multiple_of(8);
+        let values = vec![0.0; stride * columns + 8];
+        Self { rows, start: values.as_ptr().align_offset(64).min(8), stride, values }
+    }
+
     /// The given rows of a matrix, in the order given, with a column for each of `sources`: one of the matrix's
     /// columns, or ones for `None`.
     pub fn gather(matrix: ArrayView2<'_, f64>, rows: &[usize], sources: &[Option<usize>]) -> Self {
         // A band of rows stays in the cache while each column takes its share.
         const BAND: usize = 32;
-        let mut values = vec![1.0; rows.len() * sources.len()];
+        let mut columns = Self::zeros(rows.len(), sources.len());
         for (band, band_rows) in rows.chunks(BAND).enumerate() {
-            for (column, source) in values.chunks_exact_mut(rows.len()).zip(sources) {
-                let Some(source) = source.map(|source| matrix.column(source)) else { continue };
-                column[band * BAND..].iter_mut().zip(band_rows).for_each(|(value, &row)| *value = source[row]);
+            for (index, source) in sources.iter().enumerate() {
+                let values = columns.column_mut(index)[band * BAND..].iter_mut().zip(band_rows);
+                match source.map(|source| matrix.column(source)) {
+                    Some(source) => values.for_each(|(value, &row)| *value = source[row]),
+                    None => values.for_each(|(value, _)| *value = 1.0),
+                }
             }
         }
-        Self { rows: rows.len(), values }
+        columns
     }
 
     /// The number of rows.
@@ -74,19 +86,14 @@ impl Columns {
         self.rows
     }
 
-    /// Every value, one column after another.
-    pub fn values(&self) -> &[f64] {
-        &self.values
-    }
-
     /// One column.
     pub fn column(&self, index: usize) -> &[f64] {
-        &self.values[index * self.rows..][..self.rows]
+        &self.values[self.start + index * self.stride..][..self.rows]
     }
 
     /// One column, to change.
     pub fn column_mut(&mut self, index: usize) -> &mut [f64] {
-        &mut self.values[index * self.rows..][..self.rows]
+        &mut self.values[self.start + index * self.stride..][..self.rows]
     }
 
     /// Up to `N` columns, the last of them repeated to make `N`.
@@ -129,7 +136,7 @@ impl Columns {
     /// The rows of the information matrix from `first` on, filled as far as the diagonal.
     pub fn information_rows(&self, which: &[usize], first: usize, likelihood: &impl Likelihood) -> Array2<f64> {
         let mut information = Array2::zeros((which.len() - first, which.len()));
-        let mut curved = Self { rows: self.rows, values: vec![0.0; self.rows * information.nrows().min(4)] };
+        let mut curved = Self::zeros(self.rows, information.nrows().min(4));
         for (band, columns) in which[first..].chunks(4).enumerate() {
             for (place, &column) in columns.iter().enumerate() {
                 likelihood.curve(self.column(column), curved.column_mut(place));

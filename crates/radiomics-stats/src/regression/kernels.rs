@@ -1,6 +1,6 @@
 //! Vector loops. Their widths are fixed and none fuses a multiplication, so every processor gives the same bits.
 
-use fearless_simd::{Level, dispatch, f32x16, f64x4, f64x8, prelude::*};
+use fearless_simd::{Level, dispatch, f64x4, f64x8, prelude::*};
 use fearless_simd_macros::simd;
 
 /// `Σ aᵢ bᵢ`.
@@ -19,24 +19,20 @@ pub(super) fn dot_with<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
     a_rest.iter().zip(b_rest).fold(sums.reduce_sum(), |sum, (a, b)| sum + a * b)
 }
 
-/// The dot product of `vector` with each run of as many values in `columns`, in single precision.
-pub fn single_dots(columns: &[f32], vector: &[f32]) -> Vec<f32> {
-    dispatch!(Level::new(), simd => single_dots_with(simd, columns, vector))
+/// The dot product of `vector` with each run of as many values in `columns`, wrapping if it overflows.
+pub fn integer_dots(columns: &[i16], vector: &[i16]) -> Vec<i32> {
+    dispatch!(Level::new(), simd => integer_dots_with(simd, columns, vector))
 }
 
 #[simd]
-fn single_dots_with<S: Simd>(simd: S, columns: &[f32], vector: &[f32]) -> Vec<f32> {
-    let (blocks, rest) = vector.as_chunks::<16>();
-    let mut dots = Vec::with_capacity(columns.len() / vector.len().max(1));
-    for column in columns.chunks_exact(vector.len().max(1)) {
-        let (column_blocks, column_rest) = column.as_chunks::<16>();
-        let mut sums = f32x16::splat(simd, 0.0);
-        for (a, b) in column_blocks.iter().zip(blocks) {
-            sums += f32x16::load_array_ref(simd, a) * f32x16::load_array_ref(simd, b);
+fn integer_dots_with<S: Simd>(_: S, columns: &[i16], vector: &[i16]) -> Vec<i32> {
+    let mut sums = vec![0_i32; columns.len() / vector.len().max(1)];
+    for (sum, column) in sums.iter_mut().zip(columns.chunks_exact(vector.len().max(1))) {
+        for (&a, &b) in column.iter().zip(vector) {
+            *sum = sum.wrapping_add(i32::from(a) * i32::from(b));
         }
-        dots.push(column_rest.iter().zip(rest).fold(sums.reduce_sum(), |sum, (a, b)| sum + a * b));
     }
-    dots
+    sums
 }
 
 /// The dot product of each of `left` with each of `right`, reading every value once.
@@ -101,8 +97,8 @@ mod tests {
             let naive = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
             prop_assert_eq!(dot(&a, &b), naive(&a, &b));
             prop_assert_eq!(dots([&a, &b], [&b]), [[naive(&a, &b)], [naive(&b, &b)]]);
-            let single: Vec<f32> = a.iter().chain(&b).map(|&value| value as f32).collect();
-            prop_assert_eq!(single_dots(&single, &single[a.len()..]), [naive(&a, &b) as f32, naive(&b, &b) as f32]);
+            let whole: Vec<i16> = a.iter().chain(&b).map(|&value| value as i16).collect();
+            prop_assert_eq!(integer_dots(&whole, &whole[a.len()..]), [naive(&a, &b) as i32, naive(&b, &b) as i32]);
             let mut sum = a.clone();
             add_multiples(&mut sum, [-1.0, 1.0], [&a, &b]);
             prop_assert_eq!(sum, b);

@@ -3,6 +3,8 @@ mod fit;
 mod likelihood;
 mod model;
 mod screen;
+#[cfg(test)]
+mod tests;
 
 pub use diagnostics::{HazardTest, ProportionalHazards, Schoenfeld, TimeScale};
 pub use fit::{CoxFit, CoxSummary};

@@ -17,6 +17,8 @@ pub(crate) struct Block {
     pub(super) chunks: Vec<Chunk>,
     /// The number of voxels of each shade.
     pub(super) histogram: Vec<u32>,
+    /// The shades that occur, with their numbers of voxels.
+    pub(super) occurring: Vec<(u16, u32)>,
     /// A shade plus this is a level.
     pub(super) level_offset: u32,
     pub(crate) voxel_count: usize,
@@ -39,7 +41,15 @@ impl Block {
 
     pub(super) fn empty(layout: Layout) -> Self {
         let shades = vec![0; layout.len()];
-        Self { layout, shades, chunks: Vec::new(), histogram: Vec::new(), level_offset: 0, voxel_count: 0 }
+        Self {
+            layout,
+            shades,
+            chunks: Vec::new(),
+            histogram: Vec::new(),
+            occurring: Vec::new(),
+            level_offset: 0,
+            voxel_count: 0,
+        }
     }
 
     /// Puts at least one voxel in an empty block.
@@ -49,6 +59,8 @@ impl Block {
         let level_offset = lowest - 1;
         (self.level_offset, self.voxel_count) = (level_offset.into(), levels.len());
         self.histogram = histogram(levels, level_offset, highest);
+        self.occurring.clear();
+        self.occurring.extend((0..=u16::MAX).zip(self.histogram.iter().copied()).filter(|&(_, voxels)| voxels > 0));
         self.chunks.reserve(levels.len() / LANES + spans.len());
         for cells in spans.iter().map(|span| self.layout.cells(span)) {
             let levels = levels.split_off(..cells.len()).unwrap_or_default();

@@ -76,13 +76,17 @@ impl<'a> LineCounter<'a> {
 
     fn unpack(&self, mut cells: &[Cell]) -> LineCounts {
         let (level_offset, highest_shade) = (self.block.level_offset, self.block.histogram.len() as u32 - 1);
-        let mut counts = LineCounts { pairs: Vec::with_capacity(cells.len()), runs: Vec::new() };
-        for (&voxels, row) in self.block.histogram.iter().zip(level_offset..).filter(|(voxels, _)| **voxels > 0) {
+        let mut counts = LineCounts {
+            pairs: Vec::with_capacity(cells.len()),
+            runs: Vec::with_capacity(self.block.occurring.len() + 8),
+        };
+        for &(shade, voxels) in &self.block.occurring {
+            let row = u32::from(shade) + level_offset;
             // Shade 0, as a row or as a column, is a partner outside the region.
-            cells = &cells[cells.iter().take_while(|cell| (cell.row, cell.column) <= (row, 0)).count()..];
-            let in_row = cells.split_off(..cells.partition_point(|cell| cell.row == row)).unwrap_or_default();
-            let (unequal, streaks) = in_row.split_at(in_row.partition_point(|cell| cell.column <= highest_shade));
-            let (darker, brighter) = unequal.split_at(unequal.partition_point(|cell| cell.column + level_offset < row));
+            cells = &cells[count_while(cells, |cell| (cell.row, cell.column) <= (row, 0))..];
+            let in_row = cells.split_off(..count_while(cells, |cell| cell.row == row)).unwrap_or_default();
+            let (unequal, streaks) = in_row.split_at(count_while(in_row, |cell| cell.column <= highest_shade));
+            let (darker, brighter) = unequal.split_at(count_while(unequal, |cell| cell.column + level_offset < row));
             let equal: f64 = streaks.iter().map(|cell| cell.count).sum();
 
             let pair = |cell: &Cell| Cell { column: cell.column + level_offset, ..*cell };
@@ -103,6 +107,10 @@ impl<'a> LineCounter<'a> {
         }
         counts
     }
+}
+
+fn count_while(cells: &[Cell], condition: impl Fn(&Cell) -> bool) -> usize {
+    cells.iter().take_while(|cell| condition(cell)).count()
 }
 
 /// The streaks of consecutive voxels, where `breaks` is 1 at the start of a run and `carried` precedes the first lane.

@@ -21,6 +21,8 @@ pub(super) struct Tally {
     table: Vec<u32>,
     /// The items beyond the table, each as `row << 32 | column`.
     others: Vec<u64>,
+    /// Room for the table positions and the rows of a batch of chunks.
+    batch: Vec<u32>,
 }
 
 impl Tally {
@@ -29,7 +31,7 @@ impl Tally {
         let width = columns.next_multiple_of(LANES);
         let affordable = rows.saturating_mul(width) <= items.saturating_mul(CELLS_PER_ITEM).min(MAX_TABLE);
         let width = if affordable { width } else { 0 };
-        Self { width, table: vec![0; rows * width], others: Vec::new() }
+        Self { width, table: vec![0; rows * width], others: Vec::new(), batch: Vec::new() }
     }
 
     #[inline(always)]
@@ -46,7 +48,10 @@ impl Tally {
     /// Those columns must all be below the tally's `columns`.
     #[inline(always)]
     pub(super) fn add_chunks<S: Simd>(&mut self, chunks: &[Chunk], mut items: impl FnMut(usize) -> [u32x16<S>; 2]) {
-        let (width, mut positions, mut listed_rows) = (self.width as u32, [0; BATCH * LANES], [0; BATCH * LANES]);
+        let (width, room, mut batch) =
+            (self.width as u32, chunks.len().min(BATCH) * LANES, std::mem::take(&mut self.batch));
+        batch.resize(2 * room, 0);
+        let (positions, listed_rows) = batch.split_at_mut(room);
         for chunks in chunks.chunks(BATCH) {
             let mut count = 0;
             for &Chunk { at, length } in chunks {
@@ -63,6 +68,7 @@ impl Tally {
                 increment(&mut self.table, &positions[..count]);
             }
         }
+        self.batch = batch;
     }
 
     /// The cells in order of position, with `row_offset` added to each row.
@@ -98,7 +104,7 @@ fn increment(table: &mut [u32], positions: &[u32]) {
 
 #[simd]
 fn drain_table<S: Simd>(simd: S, table: &mut [u32], width: usize, row_offset: u32) -> Vec<Cell> {
-    let mut cells = Vec::with_capacity(table.len().min(1024));
+    let mut cells = Vec::with_capacity((table.len() / 16).min(1024));
     for (counts, row) in table.chunks_exact_mut(width.max(1)).zip(row_offset..) {
         // Groups of 64 columns, since leaving the loop over a group's cells costs a mispredicted branch.
         for (counts, first_column) in counts.chunks_mut(64).zip((0..).step_by(64)) {

@@ -5,7 +5,7 @@ use std::array::from_fn;
 use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
 
-use super::pair_window::{PairWindow, Tables};
+use super::pair_window::{PairWindows, Tables};
 use crate::Glcm;
 use crate::count::{PairColumns, Windows};
 use crate::matrix::maximal_correlation;
@@ -38,14 +38,14 @@ impl<'a> SlidingGlcm<'a> {
     }
 
     pub(super) fn worker(&self) -> Worker<'_> {
-        Worker { shared: self, window: PairWindow::new(&self.tables), voxels: Vec::new() }
+        Worker { shared: self, windows: PairWindows::new(&self.tables), voxels: Vec::new() }
     }
 }
 
 /// One thread's buffers.
 pub(super) struct Worker<'a> {
     shared: &'a SlidingGlcm<'a>,
-    window: PairWindow<'a>,
+    windows: PairWindows<'a>,
     voxels: Vec<Totals>,
 }
 
@@ -65,8 +65,10 @@ impl Worker<'_> {
         let maps = &self.shared.maps;
         self.voxels.clear();
         self.voxels.resize(values.len() / maps.len(), Totals::default());
+        let shades = &self.shared.windows.shades()[self.shared.windows.corner(first)..];
         for columns in &self.shared.directions {
-            dispatch!(Level::new(), simd => self.slide(simd, self.shared.windows.corner(first), columns));
+            self.windows.count(shades, columns, self.voxels.len());
+            dispatch!(Level::new(), simd => self.add_direction(simd));
         }
         for (values, totals) in values.chunks_exact_mut(maps.len()).zip(&self.voxels) {
             for (value, &feature) in values.iter_mut().zip(maps) {
@@ -76,21 +78,17 @@ impl Worker<'_> {
     }
 
     #[simd]
-    fn slide<S: Simd>(&mut self, simd: S, corner: usize, columns: &PairColumns) {
-        let (shared, window) = (self.shared, &mut self.window);
-        window.gather(&shared.windows.shades()[corner..], columns, self.voxels.len() + columns.width - 1);
-        for (first, totals) in self.voxels.iter_mut().enumerate() {
-            window.move_to(first..first + columns.width);
-            if let Some(summary) = window.summary(simd) {
+    fn add_direction<S: Simd>(&mut self, _: S) {
+        let (shared, rules) = (self.shared, self.shared.tables.rules);
+        for (window, totals) in self.voxels.iter_mut().enumerate() {
+            if let Some(summary) = self.windows.summary(window) {
                 totals.directions += 1;
-                totals.add_each(&Glcm::from_summary(summary, shared.tables.rules), &shared.wanted);
+                totals.add_each(&Glcm::from_summary(summary, rules), &shared.wanted);
                 if shared.wants_maximal_correlation {
-                    totals
-                        .add(Glcm::MAXIMAL_CORRELATION, maximal_correlation(window.cells(), &shared.tables.rules).ok());
+                    totals.add(Glcm::MAXIMAL_CORRELATION, maximal_correlation(self.windows.cells(window), &rules).ok());
                 }
             }
         }
-        window.empty();
     }
 }
 

@@ -7,6 +7,8 @@
 
 mod cohort;
 mod commands;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod heap;
 mod inputs;
 mod messages;
 mod output;
@@ -49,6 +51,8 @@ struct Context {
 }
 
 fn main() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    heap::tune();
     let Cli { command, output, jobs, timings: wants_timings } = Cli::parse();
     let context = Context { output, timings: Timings::default() };
     let result = use_threads(jobs).and_then(|()| command.run(&context));

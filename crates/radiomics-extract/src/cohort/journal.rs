@@ -9,6 +9,7 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
+use radiomics_io::source_files;
 use sha1::{Digest, Sha1};
 
 use super::record::Record;
@@ -47,9 +48,9 @@ impl Journal {
 
     /// What stands for a case as its files are now: a change to any of them gives another key.
     pub(super) fn key(case: &Case) -> String {
-        let files = [&case.image, &case.mask].into_iter().chain(&case.exclude);
+        let files = [&case.image, &case.mask].into_iter().chain(&case.exclude).flat_map(source_files);
         let stamp = |path| {
-            (fs::metadata(path).ok().map(|file| (file.len(), file.modified().ok())), fs::canonicalize(path).ok())
+            (fs::metadata(&path).ok().map(|file| (file.len(), file.modified().ok())), fs::canonicalize(path).ok())
         };
         let choices = (&case.series, &case.roi, case.label, case.layer);
         format!("{:x}", Sha1::digest(format!("{:?}", (choices, files.map(stamp).collect::<Vec<_>>()))))

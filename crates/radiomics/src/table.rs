@@ -14,4 +14,6 @@
 //! ```
 
 pub use radiomics_core::{Binary, Cell, Column, ColumnError, Factor, Place, Table, TableError};
-pub use radiomics_io::{ReadTableError, TableFault, parse_table, read_table, write_atomically, write_csv, write_table};
+pub use radiomics_io::{
+    ReadTableError, TableFault, parse_table, read_table, read_text, write_atomically, write_csv, write_table,
+};

@@ -1,8 +1,128 @@
-use crate::Context;
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use radiomics::Outcome;
+use radiomics::stats::Status;
+use radiomics::study::regression_terms;
+use radiomics::survival::{Cox, CoxSummary, Ties};
+use radiomics::table::{Cell, Table, read_table};
+
+use crate::render::{aligned, rounded};
+use crate::{Context, messages};
 
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    /// A table with a row for each patient
+    table: PathBuf,
 
-pub(crate) fn run(_: Args, _: &Context) -> anyhow::Result<()> {
-    anyhow::bail!("`cox` is not built yet")
+    #[command(flatten)]
+    survival: SurvivalArgs,
+
+    /// The columns to fit; one that holds text is a factor
+    #[arg(long, value_name = "A,B", value_delimiter = ',', required = true)]
+    terms: Vec<String>,
+
+    /// The rule for tied events
+    #[arg(long, default_value = "efron", value_parser = ties(), ignore_case = true)]
+    ties: Ties,
+
+    /// A column each of whose values has a baseline hazard of its own
+    #[arg(long, value_name = "COLUMN")]
+    strata: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct SurvivalArgs {
+    /// The column of follow-up times
+    #[arg(long, value_name = "COLUMN")]
+    time: String,
+
+    /// The column that says whether follow-up ended with the event
+    #[arg(long, value_name = "COLUMN")]
+    event: String,
+
+    /// The value that means an event, unless that is 1, true or yes
+    #[arg(long, value_name = "VALUE")]
+    positive: Option<String>,
+}
+
+impl SurvivalArgs {
+    /// The rows that have an outcome and are otherwise complete, and their outcomes.
+    pub(super) fn complete_rows(
+        &self,
+        table: &Table,
+        is_complete: impl Fn(usize) -> bool,
+    ) -> anyhow::Result<(Vec<usize>, Vec<Outcome>)> {
+        let outcomes = table.outcomes(&self.time, &self.event, self.positive.as_deref())?;
+        let rows = kept_rows(table, |row| outcomes[row].is_some() && is_complete(row))?;
+        let outcomes = rows.iter().filter_map(|&row| outcomes[row]).collect();
+        Ok((rows, outcomes))
+    }
+}
+
+/// The complete rows, with a warning that names the others.
+pub(super) fn kept_rows(table: &Table, is_complete: impl Fn(usize) -> bool) -> anyhow::Result<Vec<usize>> {
+    const NAMED: usize = 10;
+    let (kept, others): (Vec<usize>, Vec<usize>) = (0..table.row_count()).partition(|&row| is_complete(row));
+    ensure!(!kept.is_empty(), "no row has a value in every column that is needed");
+    if !others.is_empty() {
+        let places: Vec<String> = others.iter().take(NAMED).map(|&row| table.place(row).to_string()).collect();
+        let more = if others.len() > NAMED { ", ..." } else { "" };
+        let (count, all) = (others.len(), table.row_count());
+        messages::warn(format_args!(
+            "{count} of {all} rows lack a value and are left out: {}{more}",
+            places.join(", ")
+        ));
+    }
+    Ok(kept)
+}
+
+pub(super) fn ties() -> impl TypedValueParser<Value = Ties> {
+    let rule = |name: String| if name.eq_ignore_ascii_case("breslow") { Ties::Breslow } else { Ties::Efron };
+    PossibleValuesParser::new(["efron", "breslow"]).map(rule)
+}
+
+pub(crate) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
+    let table = context.timings.read.time(|| read_table(&args.table))?;
+    let summary = context.timings.compute.time(|| fit(&args, &table))?;
+    for term in summary.terms.iter().filter(|term| term.status != Status::Estimated) {
+        messages::warn(format_args!("{} has no estimate: {}", term.name, term.status));
+    }
+    let rows = summary.terms.iter().map(|term| {
+        let ratio = term.ratio.map_or([None; 3], |ratio| [ratio.estimate, ratio.lower, ratio.upper].map(Some));
+        let numbers = [term.coef, term.se, term.z, term.p].into_iter().chain(ratio).map(Cell::from);
+        [term.name.as_str().into()].into_iter().chain(numbers).chain([term.status.to_string().into()])
+    });
+    let terms = Table::from_rows(["name", "coef", "se", "z", "p", "hazard_ratio", "lower", "upper", "status"], rows)?;
+    context.emit_with(&summary, &terms, || aligned(&terms) + &footer(&summary))
+}
+
+fn fit(args: &Args, table: &Table) -> anyhow::Result<CoxSummary> {
+    let names: Vec<&str> = args.terms.iter().chain(&args.strata).map(|name| name.trim()).collect();
+    let (columns, _) = regression_terms(table, &names)?;
+    let values = columns.values();
+    let (rows, outcomes) =
+        args.survival.complete_rows(table, |row| values.row(row).iter().all(|value| !value.is_nan()))?;
+    // Coded again, so that a level seen only in rows that were left out is not the reference.
+    let (columns, mut factors) = regression_terms(&table.rows(&rows), &names)?;
+    let strata = args.strata.as_ref().map(|name| name.trim().to_owned());
+    factors.retain(|name, _| Some(name) != strata.as_ref());
+    Ok(Cox { ties: args.ties, factors, strata, ..Cox::default() }.fit(&columns, &outcomes)?.summary())
+}
+
+fn footer(summary: &CoxSummary) -> String {
+    let mut text = format!(
+        "\n{} rows, {} events, log-likelihood {}\n",
+        summary.rows,
+        summary.events,
+        rounded(summary.log_likelihood)
+    );
+    if let Some(concordance) = summary.concordance {
+        text += &format!("C-index on these rows {concordance:.3}\n");
+    }
+    if let Some(test) = summary.likelihood_ratio {
+        text += &format!("Likelihood ratio {} on {} df, p = {}\n", rounded(test.chi_square), test.df, rounded(test.p));
+    }
+    text
 }

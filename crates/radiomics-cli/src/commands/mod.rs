@@ -13,6 +13,7 @@ mod maps;
 mod merge;
 mod predict;
 mod preset;
+mod recipe;
 mod scan;
 mod study;
 
@@ -47,6 +48,8 @@ pub(crate) enum Command {
     Lasso(lasso::Args),
     /// Fit and validate an outcome model, from images or from a feature table
     Study(study::Args),
+    /// List the recipes of a study, or print one as TOML to edit
+    Recipe(recipe::Args),
     /// Score new patients with a saved model
     Predict(predict::Args),
     /// Print a shell completion script
@@ -69,6 +72,7 @@ impl Command {
             Self::Km(args) => km::run(args, context),
             Self::Lasso(args) => lasso::run(args, context),
             Self::Study(args) => study::run(args, context),
+            Self::Recipe(args) => recipe::run(args, context),
             Self::Predict(args) => predict::run(args, context),
             Self::Completions(args) => completions::run(args, context),
         }

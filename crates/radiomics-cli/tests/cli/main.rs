@@ -4,6 +4,7 @@
 
 mod cohort;
 mod extract;
+mod inputs;
 
 use std::path::Path;
 use std::process::Command;

@@ -146,6 +146,15 @@ pub struct Bars {
     pub marks: Vec<Mark>,
 }
 
+impl Bars {
+    /// Named bars, of which the first twenty are kept.
+    pub fn labelled<'a>(axis: Axis, values: impl IntoIterator<Item = (&'a str, f64)>) -> Self {
+        let bars =
+            values.into_iter().take(20).map(|(label, value)| Bar { label: Some(label.to_owned()), value, group: 0 });
+        Self { axis, bars: bars.collect(), groups: Vec::new(), marks: Vec::new() }
+    }
+}
+
 /// One of [`Bars`].
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Bar {

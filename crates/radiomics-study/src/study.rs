@@ -1,0 +1,270 @@
+//! A study from start to end.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use radiomics_stats::{Bootstrap, Rng, Split, StatsError};
+use rayon::prelude::*;
+
+use crate::cohorts::{Cohorts, HeldOut};
+use crate::columns::Patterns;
+use crate::document::{self, FORMAT_VERSION};
+use crate::evaluate::{Assessed, Gallery, Judge};
+use crate::exhibit::{Basis, Exhibit, file_stem};
+use crate::fitting::{FittedLine, Fitting};
+use crate::model::checked_times;
+use crate::plan::Plan;
+use crate::sample::Roles;
+use crate::{Columns, Dataset, LeftOut, Model, Recipe, Results, StudyError, narrative};
+
+/// A recipe, and the columns to run it on.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Study {
+    /// What is done.
+    pub recipe: Recipe,
+    /// Which column is what.
+    pub columns: Columns,
+    /// Fixes every random choice; 0 by default.
+    pub seed: u64,
+    /// When survival is predicted and calibrated; by default at the lower quartile and the median of follow-up.
+    pub times: Vec<f64>,
+    /// The number of bootstrap samples behind each interval; 1,000 by default.
+    pub bootstrap_samples: usize,
+}
+
+/// What a study leaves behind.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Findings {
+    /// What it found.
+    pub results: Results,
+    /// Its model, fitted on all training rows.
+    pub model: Model,
+    /// The models of the recipe's branches.
+    pub other_models: Vec<Model>,
+}
+
+type Fitted = [Result<FittedLine, String>];
+
+impl Study {
+    /// A study with the default seed, times and bootstrap.
+    pub fn new(recipe: Recipe, columns: Columns) -> Self {
+        Self { recipe, columns, seed: 0, times: Vec::new(), bootstrap_samples: Bootstrap::default().samples }
+    }
+
+    /// Fits the recipe on the training rows and judges it on held-out ones. The result does not depend on the number
+    /// of threads.
+    ///
+    /// # Errors
+    /// Names a faulty column or cell, or the step of the study's model that could not be fitted. A branch or a
+    /// baseline that fails is left out and listed instead.
+    pub fn run(&self, data: &Dataset) -> Result<Findings, StudyError> {
+        StatsError::check_at_least("bootstrap samples", self.bootstrap_samples, 1)?;
+        StatsError::check_at_most("bootstrap samples", self.bootstrap_samples, Bootstrap::MAX_SAMPLES)?;
+        let recipe = self.effective_recipe(data);
+        let mut roles = Roles::of(&self.columns, data)?;
+        let plan = Plan::new(&recipe, &roles)?;
+        let kind = plan.lines[plan.primary].task.kind;
+        let cohorts = Cohorts::new(data, &self.columns, &roles, kind, recipe.validation, self.seed)?;
+        roles.times = if self.times.is_empty() { cohorts.usual_times() } else { checked_times(&self.times)? };
+
+        let bootstrap = Bootstrap { samples: self.bootstrap_samples, seed: self.seed };
+        let judge = Judge { plan: &plan, roles: &roles, sample: &cohorts.sample, bootstrap };
+        let fitted = self.fit(&judge, &cohorts.training, None)?;
+        let held_out = self.hold_out(&judge, &cohorts.held_out, &fitted)?;
+        let training = assess(&judge, "training", Basis::Training, &cohorts.training, &fitted)?;
+
+        let mut models =
+            plan.lines.iter().zip(&fitted).filter(|(line, _)| line.is_model && !line.is_baseline).filter_map(
+                |(line, fitted)| {
+                    Some(Model::fitted(line, fitted.as_ref().ok()?.pipeline.clone(), &roles, data.extraction.clone()))
+                },
+            );
+        let model = models.next().ok_or(StudyError::NoOutcome)?;
+        let mut results = Results {
+            format_version: FORMAT_VERSION,
+            radiomics_version: env!("CARGO_PKG_VERSION").to_owned(),
+            recipe: recipe.name.clone(),
+            outcome: roles.outcome_name(kind),
+            seed: self.seed,
+            flow: cohorts.flow.clone(),
+            feature_count: roles.features.len(),
+            model_columns: model.columns().map(str::to_owned).collect(),
+            unused_columns: self.unused_columns(data, &roles)?,
+            left_out: plan.left_out.clone(),
+            ..Results::default()
+        };
+        measure(&judge, &held_out, &training, &mut results)?;
+        collect_warnings(&judge, &held_out, &fitted, &mut results)?;
+
+        let mut gallery = Gallery::new(judge);
+        gallery.add_performances(&results.performances)?;
+        let subgroups = subgroup_column(&recipe, &roles);
+        held_out.iter().chain([&training]).for_each(|cohort| gallery.add_cohort(cohort, &fitted, subgroups));
+        gallery.add_characteristics(&cohorts)?;
+        results.left_out.extend(gallery.left_out);
+        results.exhibits = arranged(&plan, &fitted, [gallery.exhibits, data.exhibits.clone()].concat());
+        narrative::write(&mut results, &judge, &recipe, &cohorts, data.extraction.as_ref())?;
+        Ok(Findings { results, model, other_models: models.collect() })
+    }
+
+    /// Giving scanners or repeated measurements asks for the steps that use them.
+    fn effective_recipe(&self, data: &Dataset) -> Recipe {
+        let recipe = self.recipe.clone();
+        let recipe = if self.columns.scanner.is_some() { recipe.with_combat() } else { recipe };
+        if data.repeats.is_empty() { recipe } else { recipe.with_robustness() }
+    }
+
+    /// Fits the plan on some rows: those of a fold, or else for the study's model.
+    fn fit(
+        &self,
+        judge: &Judge<'_>,
+        rows: &[usize],
+        fold: Option<usize>,
+    ) -> Result<Vec<Result<FittedLine, String>>, StudyError> {
+        let seed = Rng::new(self.seed, fold.map_or(0, |fold| fold + 1)).seed();
+        Fitting { plan: judge.plan, roles: judge.roles, seed, is_final: fold.is_none() }.run(&judge.sample.rows(rows)?)
+    }
+
+    fn hold_out(&self, judge: &Judge<'_>, held_out: &HeldOut, fitted: &Fitted) -> Result<Vec<Assessed>, StudyError> {
+        match held_out {
+            HeldOut::Cohorts(cohorts) => {
+                cohorts.iter().map(|(name, rows)| assess(judge, name, Basis::HeldOut, rows, fitted)).collect()
+            }
+            HeldOut::Folds(repeats) => {
+                let splits: Vec<Split> = repeats.iter().flat_map(|folds| folds.splits()).collect();
+                let score = |(fold, split): (usize, &Split)| {
+                    judge.score(&self.fit(judge, &split.train, Some(fold))?, &split.test)
+                };
+                // Collected first, so that the error reported does not depend on the threads' timing.
+                let folds = splits
+                    .par_iter()
+                    .enumerate()
+                    .map(score)
+                    .collect::<Vec<_>>()
+                    .into_iter()
+                    .collect::<Result<_, _>>()?;
+                let (rows, count): (Vec<usize>, _) =
+                    ((0..judge.sample.len()).collect(), repeats.first().map_or(0, |folds| folds.count()));
+                Ok(vec![Assessed::new("cross-validation", Basis::HeldOut, &rows, folds, count)])
+            }
+        }
+    }
+
+    fn unused_columns(&self, data: &Dataset, roles: &Roles) -> Result<Vec<String>, StudyError> {
+        let taken = self.columns.taken(&data.table)?.into_iter().map(|(name, _)| name);
+        let used: HashSet<&str> = taken.chain(roles.features.iter().chain(&roles.volume).map(String::as_str)).collect();
+        Ok(data.table.names().filter(|name| !used.contains(name)).map(str::to_owned).collect())
+    }
+}
+
+fn assess(
+    judge: &Judge<'_>,
+    name: &str,
+    basis: Basis,
+    rows: &[usize],
+    fitted: &Fitted,
+) -> Result<Assessed, StudyError> {
+    Ok(Assessed::new(name, basis, rows, vec![judge.score(fitted, rows)?], 1))
+}
+
+fn measure(
+    judge: &Judge<'_>,
+    held_out: &[Assessed],
+    training: &Assessed,
+    results: &mut Results,
+) -> Result<(), StudyError> {
+    let (plan, tasks) = (judge.plan, judge.plan.tasks());
+    let mut lines: Vec<usize> = (0..plan.lines.len()).filter(|&line| plan.lines[line].is_model).collect();
+    lines.sort_by_key(|&line| tasks.iter().position(|task| *task == plan.lines[line].task));
+    for cohort in held_out {
+        for &line in &lines {
+            match (judge.performance(cohort, line), &cohort.lines[line]) {
+                (Some(performance), _) => results.performances.push(performance),
+                _ if results.performances.is_empty() => {
+                    return Err(StudyError::NothingToCompare { cohort: cohort.name.clone() });
+                }
+                (None, scored) => results.left_out.push(LeftOut {
+                    what: format!("model `{}` in {}", plan.lines[line].name, cohort.name),
+                    reason: scored
+                        .as_ref()
+                        .err()
+                        .cloned()
+                        .unwrap_or_else(|| "no two patients can be compared".to_owned()),
+                }),
+            }
+        }
+    }
+    results.held_out = results.performances.first().cloned().unwrap_or_default();
+    results.training = judge.performance(training, plan.primary).unwrap_or_default();
+    Ok(())
+}
+
+fn collect_warnings(
+    judge: &Judge<'_>,
+    held_out: &[Assessed],
+    fitted: &Fitted,
+    results: &mut Results,
+) -> Result<(), StudyError> {
+    for (line, fitted) in judge.plan.lines.iter().zip(fitted).filter(|(line, _)| !line.is_baseline) {
+        let warnings = fitted.iter().flat_map(|fitted| &fitted.warnings);
+        results.warnings.extend(warnings.map(|warning| format!("{}: {warning}", line.name)));
+    }
+    if let Ok(primary) = &fitted[judge.plan.primary] {
+        let (pipeline, columns) = primary.pipeline.clone().narrowed(&judge.roles.features);
+        for cohort in held_out {
+            let rows = judge.sample.rows(&cohort.rows)?;
+            let cautions = pipeline.cautions(&rows.features.select(&columns)?, &rows.context)?;
+            results.warnings.extend(cautions.iter().map(|caution| format!("{}: {caution}", cohort.name)));
+        }
+    }
+    Ok(())
+}
+
+fn subgroup_column<'a>(recipe: &Recipe, roles: &'a Roles) -> Option<&'a str> {
+    let matching = |pattern| roles.clinical.iter().find(|name| Patterns::new([pattern]).matches(name));
+    recipe.subgroups.iter().find_map(matching).map(String::as_str)
+}
+
+/// All exhibits in the order of a report, each under a name of its own.
+fn arranged(plan: &Plan, fitted: &Fitted, of_cohorts: Vec<Exhibit>) -> Vec<Exhibit> {
+    let of_steps = plan.lines.iter().zip(fitted).flat_map(|(line, fitted)| {
+        let exhibits = fitted.iter().flat_map(|fitted| &fitted.exhibits);
+        exhibits.map(|exhibit| Exhibit { model: Some(line.name.clone()), basis: Basis::Training, ..exhibit.clone() })
+    });
+    let mut exhibits: Vec<Exhibit> = of_steps.chain(of_cohorts).collect();
+    let line_of = |exhibit: &Exhibit| plan.lines.iter().position(|line| Some(&line.name) == exhibit.model.as_ref());
+    exhibits.sort_by_key(|exhibit| (exhibit.basis, line_of(exhibit)));
+    let mut taken = HashSet::new();
+    for exhibit in &mut exhibits {
+        let model = exhibit.model.as_deref().filter(|_| line_of(exhibit) != Some(plan.primary));
+        exhibit.name = unique_stem(&format!("{} {}", model.unwrap_or_default(), exhibit.title), &mut taken);
+    }
+    exhibits
+}
+
+fn unique_stem(text: &str, taken: &mut HashSet<String>) -> String {
+    let stem = file_stem(text);
+    let numbered = (2..).map(|number| format!("{stem}-{number}"));
+    [stem.clone()].into_iter().chain(numbered).find(|name| taken.insert(name.clone())).unwrap_or_default()
+}
+
+impl Findings {
+    /// Writes `model.json`, `results.json`, and each other model as `model-<name>.json`, into a folder.
+    ///
+    /// # Errors
+    /// Names the file that cannot be written. Nothing is written if a model holds a transform of your own.
+    pub fn write(&self, folder: impl AsRef<Path>) -> Result<(), StudyError> {
+        let results = serde_json::to_string_pretty(&self.results).map_err(document::malformed("result"))? + "\n";
+        let (mut files, mut taken) = (vec![("model".to_owned(), self.model.to_json()?)], HashSet::new());
+        for model in &self.other_models {
+            files.push((unique_stem(&format!("model {}", model.name()), &mut taken), model.to_json()?));
+        }
+        for (stem, text) in files.into_iter().chain([("results".to_owned(), results)]) {
+            let path = folder.as_ref().join(stem).with_extension("json");
+            radiomics_io::write_atomically(path, |file| file.write_all(text.as_bytes()))?;
+        }
+        Ok(())
+    }
+}

@@ -12,7 +12,7 @@ use super::method::SingleMethod;
 use super::source::{Frame, Mended, nearest_of_type};
 use super::{Boundary, Count, Field, FilterError, Finite, Kernel, MAX_REACH, Source, Support};
 use crate::Positive;
-use crate::fft::{convolve_pair_with_even_kernel, filter_spectrum};
+use crate::fft::{PlaneTransform, filter_spectrum, good_length};
 
 /// The side to which IBEX pads a slice, and on which its cut-off frequency is counted.
 const SLICE_SIDE: usize = 512;
@@ -51,6 +51,17 @@ impl Butterworth {
         let steps = Bounds::new([0; 3], [width, height, 1]);
         filter_spectrum(Array3::<f64>::ones([1; 3]).view(), |&one| one.into(), lengths, steps, damp, |sum| sum.re)
     }
+
+    /// The spectrum of those weights on a plane of `lengths`, indexed `[x, y]`. It is real, since they are even.
+    fn gains(&self, size: [usize; 3], [columns, rows, _]: [usize; 3]) -> Vec<f64> {
+        let weights = self.impulse_response(size);
+        let weight = |y: usize, x: usize| weights.get([0, y.min(rows - y), x.min(columns - x)]).unwrap_or(&0.0).into();
+        let kernel: Vec<Complex64> =
+            (0..rows * columns).map(|index| weight(index / columns, index % columns)).collect();
+        let mut spectrum = kernel.clone();
+        PlaneTransform::new([columns, rows]).forward(&kernel, columns, &mut spectrum);
+        spectrum.iter().map(|gain| gain.re).collect()
+    }
 }
 
 impl SingleMethod for Butterworth {
@@ -65,15 +76,28 @@ impl SingleMethod for Butterworth {
     fn compute(&self, source: &Source<'_>, frame: &Frame) -> Result<Patch, FilterError> {
         let reach = ((2.0 * SLICE_SIDE as f64 / self.cutoff.0).ceil() as usize).min(MAX_REACH);
         let input = Mended::new(source, frame.whole_slices(), &frame.window(Boundary::Zero)?, [reach, reach, 0])?;
-        let weights = self.impulse_response(frame.extent.size());
+        let [width, height, _] = frame.extent.size();
+        // The longest steps forwards and backwards have the same weight, so they can share a place.
+        let lengths = [good_length(2 * width - 2), good_length(2 * height - 2), 1];
+        let (gains, plane) = (self.gains([width, height, 1], lengths), Bounds::new([0; 3], [width, height, 1]));
+        let damp = |x: usize, line: &mut [Complex64]| {
+            line.iter_mut().zip(&gains[x * lengths[1]..]).for_each(|(value, gain)| *value *= gain);
+        };
         let mut slices = input.patch.view().to_owned();
         // One complex transform convolves two slices.
         for mut pair in slices.axis_chunks_iter_mut(Axis(0), 2) {
             let both = [0, pair.len_of(Axis(0)) - 1];
             let lowest = both.map(|z| pair.index_axis(Axis(0), z).fold(f64::INFINITY, |low, &value| low.min(value)));
             let raised =
-                Array3::from_shape_fn(weights.dim(), |(_, y, x)| from_fn(|i| pair[[both[i], y, x]] - lowest[i]));
-            let smooth = convolve_pair_with_even_kernel(raised.view(), |[x, y, _]| weights[[0, y, x]]);
+                Array3::from_shape_fn(plane.shape(), |(_, y, x)| from_fn(|i| pair[[both[i], y, x]] - lowest[i]));
+            let smooth = filter_spectrum(
+                raised.view(),
+                |&[re, im]| Complex64::new(re, im),
+                lengths,
+                plane,
+                damp,
+                |sum| [sum.re, sum.im],
+            );
             for ((z, y, x), value) in pair.indexed_iter_mut() {
                 *value = nearest_of_type(smooth[[0, y, x]][z] + lowest[z], source.voxel_type);
             }

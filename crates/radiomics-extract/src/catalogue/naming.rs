@@ -61,7 +61,8 @@ impl Naming {
         let names = self.names();
         let mut selected: Vec<Name> = Vec::new();
         for item in wanted {
-            let mut found = names.iter().filter(|name| name.column == *item || name.is_in(item)).peekable();
+            let is_wanted = |name: &&Name| name.column.eq_ignore_ascii_case(item) || name.is_in(item);
+            let mut found = names.iter().filter(is_wanted).peekable();
             if found.peek().is_none() {
                 let mut known: Vec<&str> = names.iter().map(|name| name.class).collect();
                 known.dedup();
@@ -83,7 +84,7 @@ impl Name {
     fn is_in(&self, class: &str) -> bool {
         let is_matrix =
             || matches!(self.family, Family::Texture(_)) && self.family.to_string().eq_ignore_ascii_case(class);
-        self.usual && (self.class == class || (self.column == self.tag && is_matrix()))
+        self.usual && (self.class.eq_ignore_ascii_case(class) || (self.column == self.tag && is_matrix()))
     }
 }
 
@@ -115,7 +116,7 @@ mod tests {
 
     #[test]
     fn a_selection_keeps_its_order_and_drops_repeats() {
-        let wanted = ["ngt_strength", "NGTDM", "stat_sd"].map(String::from);
+        let wanted = ["ngt_strength", "NGTDM", "Stat_SD"].map(String::from);
         let tags: Vec<_> = Naming::Ibsi.select(&wanted).unwrap().iter().map(|name| name.tag).collect();
         assert_eq!(
             tags,

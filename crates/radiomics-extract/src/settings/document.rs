@@ -19,6 +19,10 @@ impl Settings {
         let path = path.as_ref();
         let in_file = |source| SettingsError::InFile { path: path.to_owned(), source: Box::new(source) };
         let text = read_text(path).map_err(|error| in_file(error.into()))?;
+        // A failed export leaves such a file, and the defaults would be a wrong guess at what it should have held.
+        if text.trim().is_empty() {
+            return Err(in_file(SettingsError::Empty));
+        }
         let extension = path.extension().unwrap_or_default();
         if ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known)) {
             Self::from_pyradiomics(&text, overrides).map_err(in_file)

@@ -15,6 +15,8 @@ pub enum SettingsError {
     Io(#[from] io::Error),
     #[error("{0}")]
     Syntax(String),
+    #[error("the file is empty; `radiomics preset ibsi` prints settings to start from")]
+    Empty,
     #[error("the settings are of format {found}, and this version reads format 1; update radiomics")]
     Format { found: u32 },
     #[error("setting `{key}`: {cause}")]

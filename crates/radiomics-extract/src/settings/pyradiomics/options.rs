@@ -160,7 +160,8 @@ impl Options {
 
     fn interpolation(&self) -> Result<Interpolation, SettingsError> {
         let Some(wanted) = &self.interpolator else { return Ok(Interpolation::MirroredCubicSpline) };
-        let found = INTERPOLATORS.iter().zip(1..).find(|&(&(name, _), number)| *wanted == name || *wanted == number);
+        let is_named = |name| wanted.as_str().is_some_and(|wanted| wanted.eq_ignore_ascii_case(name));
+        let found = INTERPOLATORS.iter().zip(1..).find(|&(&(name, _), number)| is_named(name) || *wanted == number);
         found.map(|(&(_, interpolation), _)| interpolation).ok_or_else(|| {
             let name = wanted.as_str().map_or_else(|| wanted.to_string(), str::to_owned);
             SettingsError::unknown("interpolator", &name, INTERPOLATORS.map(|(name, _)| name))

@@ -10,9 +10,10 @@ use super::settings::checked_reach;
 use super::source::{Frame, Mended, nearest_of_type};
 use super::{Boundary, Count, Field, FilterError, Kernel, Source, Window};
 use crate::Positive;
+use crate::resample::spline::coefficients_as_scipy;
 
-/// Beyond this many voxels, a voxel's weight in a spline coefficient is below the rounding of `f64`.
-const SPLINE_REACH: usize = 28;
+/// Beyond this many voxels, a voxel no longer sways even the last bit of a spline coefficient.
+const SPLINE_REACH: usize = 48;
 
 /// Spherical local binary patterns, as pyradiomics computes them.
 ///
@@ -51,17 +52,21 @@ impl Lbp3d {
     fn all_maps(&self, source: &Source<'_>, frame: &Frame) -> Result<Vec<Patch>, FilterError> {
         let (bounds, reach) = (self.input(frame)?, [self.reach()?; 3]);
         let input = Mended::new(source, bounds, &frame.window(Boundary::MirrorAboutVoxel)?, reach)?;
-        let spline = spline_coefficients(&input.patch, &frame.window(Boundary::MirrorAboutVoxel)?.grown(reach))?;
+        let spline = coefficients_as_scipy(input.patch.clone().into_owned());
         let directions = icosphere(self.subdivisions.0);
         let degrees: Vec<_> = (0..self.levels.0).map(|degree| Harmonics::new(degree, &directions)).collect();
         let mut maps = vec![Vec::with_capacity(frame.wanted.voxel_count()); degrees.len() + 1];
         for slice in frame.slices() {
             let slice = Frame { wanted: slice.wanted, ..*frame };
             let wanted = slice.window(Boundary::MirrorAboutVoxel)?;
-            let around = wanted.grown(reach);
-            let near = [Field::read(&input.patch, &around)?, Field::read(&spline, &around)?];
+            let (near, padded) = (Field::read(&spline, &wanted.grown(reach))?, wanted.padded(&spline, reach)?);
             let sample = |direction: &Vector3<f64>| {
-                samples(&near, direction * self.radius.0, &slice, &wanted, source.voxel_type)
+                let offset = direction * self.radius.0;
+                let values = match offset.iter().all(|step| step.fract() == 0.0) {
+                    true => on_voxels(&padded, reach[0], offset, slice.wanted.size()),
+                    false => between_voxels(&near, offset, &wanted)?,
+                };
+                Ok::<_, FilterError>(as_samples(values, offset, &slice, source.voxel_type))
             };
             let mut points = directions.iter().map(sample).collect::<Result<Vec<_>, _>>()?;
             maps[degrees.len()].extend(kurtosis(&points));
@@ -98,41 +103,50 @@ impl Method for Lbp3d {
     }
 }
 
-/// The coefficients of the cubic spline through the voxels, by the impulse response `√3 (√3 − 2)^|x|` of its prefilter.
-fn spline_coefficients(image: &Patch, wanted: &Window) -> Result<Patch, FilterError> {
-    let kernel = Kernel::sampled(SPLINE_REACH, |x| 3_f64.sqrt() * (3_f64.sqrt() - 2.0).powi(x.abs() as i32));
-    let image = Field::<f64>::read(image, &wanted.grown([SPLINE_REACH; 3]))?;
-    image.along_z(&kernel, wanted)?.along_y(&kernel, wanted)?.along_x(&kernel, wanted)?.into_patch()
+/// The weights of the four coefficients around a point that lies `t` past the second of them.
+fn weights(t: f64) -> [f64; 4] {
+    let inner = |t: f64| (t * t * (t - 2.0) * 3.0 + 4.0) / 6.0;
+    let [first, second, third] = [(1.0 - t).powi(3) / 6.0, inner(t), inner(1.0 - t)];
+    [first, second, third, 1.0 - first - second - third]
 }
 
-/// The spline's value at one offset from each voxel of a slice.
-fn samples(
-    [image, spline]: &[Field; 2],
-    offset: Vector3<f64>,
-    slice: &Frame,
-    wanted: &Window,
-    voxel_type: VoxelType,
-) -> Result<Vec<f64>, FilterError> {
-    // On a voxel the spline is that voxel but for rounding error, which would decide ties with the centre.
-    let on_voxel = offset.iter().all(|step| step.fract() == 0.0);
+/// The spline's value at one offset from each wanted voxel.
+fn between_voxels(spline: &Field, offset: Vector3<f64>, wanted: &Window) -> Result<Vec<f64>, FilterError> {
     let [x, y, z] = from_fn(|axis| {
-        let (whole, t) = (offset[axis].floor(), offset[axis] - offset[axis].floor());
-        let (outer, inner) = (|t: f64| t * t * t / 6.0, |t: f64| (t * t * (t - 2.0) * 3.0 + 4.0) / 6.0);
-        let weights =
-            if on_voxel { [0.0, 0.0, 1.0, 0.0] } else { [outer(t), inner(1.0 - t), inner(t), outer(1.0 - t)] };
-        Kernel::new(weights).shifted(whole as isize)
+        let whole = offset[axis].floor();
+        let [first, second, third, fourth] = weights(offset[axis] - whole);
+        Kernel::new([fourth, third, second, first]).shifted(whole as isize)
     });
-    let values = if on_voxel { image } else { spline }.along_z(&z, wanted)?.along_y(&y, wanted)?.along_x(&x, wanted)?;
+    Ok(spline.along_z(&z, wanted)?.along_y(&y, wanted)?.along_x(&x, wanted)?.as_slice().to_vec())
+}
+
+/// The same for an offset of whole voxels, from the coefficients of a slice that is padded by `margin`.
+///
+/// There the spline is the voxel but for rounding error, which decides ties with the centre. So the 64 terms are
+/// added in SciPy's order.
+fn on_voxels(padded: &[f64], margin: usize, offset: Vector3<f64>, [width, height, _]: [usize; 3]) -> Vec<f64> {
+    let [x0, y0, z0] = from_fn(|axis| (margin as f64 + offset[axis] - 1.0) as usize);
+    let (weights, mut sums) = (weights(0.0), vec![0.0; width * height]);
+    for (y, sums) in sums.chunks_exact_mut(width).enumerate() {
+        for [k, j, i] in (0..64).map(|tap| [tap / 16, tap / 4 % 4, tap % 4]) {
+            let row = ((z0 + k) * (height + 2 * margin) + y + y0 + j) * (width + 2 * margin);
+            for (sum, coefficient) in sums.iter_mut().zip(&padded[row + x0 + i..]) {
+                *sum += coefficient * weights[k] * weights[j] * weights[i];
+            }
+        }
+    }
+    sums
+}
+
+/// The spline's values as the image's pixel type holds them, and 0 where the offset leaves the image.
+fn as_samples(values: Vec<f64>, offset: Vector3<f64>, slice: &Frame, voxel_type: VoxelType) -> Vec<f64> {
     let [columns, rows, slices]: [Vec<bool>; 3] = from_fn(|axis| {
         let (first, last) = (slice.wanted.start()[axis] - slice.extent.start()[axis], slice.extent.size()[axis] - 1);
         let is_inside = |index: usize| (0.0..=last as f64).contains(&((first + index) as f64 + offset[axis]));
         (0..slice.wanted.size()[axis]).map(is_inside).collect()
     });
     let inside = rows.iter().flat_map(|row| columns.iter().map(|column| slices[0] & *row & column));
-    Ok(inside
-        .zip(values.as_slice())
-        .map(|(inside, &value)| if inside { nearest_of_type(value, voxel_type) } else { 0.0 })
-        .collect())
+    inside.zip(values).map(|(inside, value)| if inside { nearest_of_type(value, voxel_type) } else { 0.0 }).collect()
 }
 
 /// For each voxel, the sum over the lists of `term(list, voxel, value)`.

@@ -7,7 +7,7 @@ mod resampler;
 mod sampler;
 mod separable;
 mod settings;
-mod spline;
+pub(crate) mod spline;
 #[cfg(test)]
 mod tests;
 

@@ -4,15 +4,12 @@
 use std::array::from_fn;
 
 use fearless_simd::{Level, dispatch};
-use radiomics_core::{Bounds, GeometryError};
+use radiomics_core::{Bounds, GeometryError, Patch};
 use rayon::prelude::*;
 
 use super::sampler::{Block, Source, slice_of};
 use crate::arithmetic::all_finite;
 
-/// √3 − 2: the factor by which a voxel's influence changes with each step.
-const POLE: f64 = 1.732_050_807_568_877_2 - 2.0;
-const GAIN: f64 = (1.0 - POLE) * (1.0 - 1.0 / POLE);
 /// The steps after which a voxel's influence is below 1e-10, where ITK cuts off the sum that starts a line.
 const HORIZON: usize = 18;
 /// Rows that are filtered along x side by side, to hide the latency of the recursion.
@@ -22,10 +19,20 @@ const STRIP: usize = 16;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum SplineEdge {
     Repeat,
+    /// With ITK's rounding.
     Mirror,
+    /// With SciPy's rounding.
+    ScipyMirror,
 }
 
 impl SplineEdge {
+    /// √3 − 2, the factor by which a voxel's influence changes with each step, and the gain that goes with it.
+    #[inline(always)]
+    fn pole_and_gain(self) -> (f64, f64) {
+        let pole = if self == Self::ScipyMirror { -0.267_949_192_431_122_7 } else { 1.732_050_807_568_877_2 - 2.0 };
+        (pole, (1.0 - pole) * (1.0 - 1.0 / pole))
+    }
+
     /// Coefficients beyond each edge. Those of a mirrored image are mirrored too, and need no place of their own.
     pub(super) fn padding(self) -> usize {
         if self == Self::Repeat { 2 } else { 0 }
@@ -104,6 +111,17 @@ impl Prefilter {
     }
 }
 
+/// The coefficients of finite voxels, to the last bit as SciPy has them: along z, then y, then x.
+pub(crate) fn coefficients_as_scipy(mut patch: Patch) -> Patch {
+    let [width, height, depth] = patch.bounds().size();
+    for (length, stride) in [(depth, width * height), (height, width), (width, 1)] {
+        for table in patch.as_mut_slice().chunks_exact_mut(length * stride) {
+            filter_columns(table, stride, SplineEdge::ScipyMirror);
+        }
+    }
+    patch
+}
+
 /// One recursion down each column and one back up.
 #[inline(always)]
 fn filter_columns(table: &mut [f64], width: usize, edge: SplineEdge) {
@@ -111,51 +129,69 @@ fn filter_columns(table: &mut [f64], width: usize, edge: SplineEdge) {
     if length < 2 {
         return;
     }
-    let steady = |value: f64| value * GAIN / (1.0 - POLE);
+    let (pole, gain) = edge.pole_and_gain();
+    let steady = |value: f64| value * gain / (1.0 - pole);
     let last_voxels = table[(length - 1) * width..].to_vec();
     match edge {
         SplineEdge::Repeat => table[..width].iter_mut().for_each(|value| *value = steady(*value)),
         SplineEdge::Mirror => start_mirrored(table, width, length),
+        SplineEdge::ScipyMirror => start_mirrored_as_scipy(table, width, length),
     }
     for row in 1..length {
-        update(table, width, row, row - 1, |value, before| value * GAIN + POLE * before);
+        update(table, width, row, row - 1, |value, before| value * gain + pole * before);
     }
-    let end_gain = POLE / (POLE * POLE - 1.0);
+    let end_gain = pole / (pole * pole - 1.0);
     match edge {
         SplineEdge::Repeat => {
             for (value, limit) in table[(length - 1) * width..].iter_mut().zip(last_voxels.into_iter().map(steady)) {
-                *value = end_gain * (*value - limit) - POLE / (1.0 - POLE) * limit;
+                *value = end_gain * (*value - limit) - pole / (1.0 - pole) * limit;
             }
         }
         SplineEdge::Mirror => {
-            update(table, width, length - 1, length - 2, |last, before| end_gain * (POLE * before + last))
+            update(table, width, length - 1, length - 2, |last, before| end_gain * (pole * before + last))
         }
+        SplineEdge::ScipyMirror => update(table, width, length - 1, length - 2, |last, before| {
+            (pole * before + last) * pole / (pole * pole - 1.0)
+        }),
     }
     for row in (0..length - 1).rev() {
-        update(table, width, row, row + 1, |value, after| POLE * (after - value));
+        update(table, width, row, row + 1, |value, after| pole * (after - value));
     }
 }
 
 /// Sets the first row to where the recursion would stand after coming through the mirrored image.
 #[inline(always)]
 fn start_mirrored(table: &mut [f64], width: usize, length: usize) {
-    table[..width].iter_mut().for_each(|value| *value *= GAIN);
-    let mut add = |row, weight: f64| update(table, width, 0, row, |sum, value| sum + weight * (value * GAIN));
-    let mut power = POLE;
+    let (pole, gain) = SplineEdge::Mirror.pole_and_gain();
+    table[..width].iter_mut().for_each(|value| *value *= gain);
+    let mut add = |row, weight: f64| update(table, width, 0, row, |sum, value| sum + weight * (value * gain));
+    let mut power = pole;
     if length > HORIZON {
         for row in 1..HORIZON {
             add(row, power);
-            power *= POLE;
+            power *= pole;
         }
     } else {
-        let mut reflected = POLE.powf((length - 1) as f64);
+        let mut reflected = pole.powf((length - 1) as f64);
         add(length - 1, reflected);
-        reflected = reflected * POLE.recip() * reflected;
+        reflected = reflected * pole.recip() * reflected;
         for row in 1..length - 1 {
             add(row, power + reflected);
-            (power, reflected) = (power * POLE, reflected * POLE.recip());
+            (power, reflected) = (power * pole, reflected * pole.recip());
         }
         table[..width].iter_mut().for_each(|sum| *sum /= 1.0 - power * power);
+    }
+}
+
+/// The same, by a sum over the whole line that takes each voxel together with its reflection.
+fn start_mirrored_as_scipy(table: &mut [f64], width: usize, length: usize) {
+    let (pole, gain) = SplineEdge::ScipyMirror.pole_and_gain();
+    let far = pole.powf((length - 1) as f64);
+    for column in 0..width {
+        let at = |row: usize| table[row * width + column] * gain;
+        let powers = std::iter::successors(Some(1.0), |power| Some(power * pole));
+        let terms = powers.zip(0..length - 1).map(|(power, row)| power * (at(row) + far * at(length - 1 - row)));
+        table[column] = terms.sum::<f64>() / (1.0 - far * far);
     }
 }
 

@@ -18,6 +18,23 @@ pub fn json(relative: &str) -> Value {
     serde_json::from_slice(&std::fs::read(data(relative)).expect("a readable file")).expect("valid JSON")
 }
 
+/// The shape and values of a NumPy file of the reference data, the last axis running fastest.
+pub fn npy(relative: &str) -> (Vec<usize>, Vec<f64>) {
+    let bytes = std::fs::read(data(relative)).expect("a readable file");
+    let (header, body) = bytes[10..].split_at(usize::from(u16::from_le_bytes([bytes[8], bytes[9]])));
+    let header = String::from_utf8_lossy(header);
+    assert!(header.contains("'fortran_order': False"), "{relative}: {header}");
+    let shape = header.split(['(', ')', ',', ' ']).filter_map(|side| side.parse().ok()).collect();
+    let values = match header.split('\'').nth(3) {
+        Some("|u1") => body.iter().map(|&byte| f64::from(byte)).collect(),
+        Some("<i2") => body.as_chunks().0.iter().map(|&bytes| f64::from(i16::from_le_bytes(bytes))).collect(),
+        Some("<u2") => body.as_chunks().0.iter().map(|&bytes| f64::from(u16::from_le_bytes(bytes))).collect(),
+        Some("<f4") => body.as_chunks().0.iter().map(|&bytes| f64::from(f32::from_le_bytes(bytes))).collect(),
+        _ => body.as_chunks().0.iter().map(|&bytes| f64::from_le_bytes(bytes)).collect(),
+    };
+    (shape, values)
+}
+
 /// Every number in a JSON value, flattened in order, with `null` as NaN.
 pub fn numbers(value: &Value) -> Vec<f64> {
     match value {

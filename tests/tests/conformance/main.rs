@@ -1,7 +1,8 @@
-//! Conformance with IBSI and pyradiomics, through the facade alone.
+//! Conformance with IBSI, pyradiomics and IBEX, through the facade alone.
 //!
 //! Each suite prints its table: `cargo test -p radiomics-tests -- --ignored --nocapture`.
 
+mod ibex;
 mod ibsi1;
 mod ibsi2;
 mod pyradiomics;

@@ -1,8 +1,7 @@
-//! The families against published values, pyradiomics and IBEX, and on regions of every awkward form.
+//! The families against published values and pyradiomics, and on regions of every awkward form.
 #![cfg(test)]
 
 mod awkward;
-mod ibex;
 mod ibsi;
 mod pyradiomics;
 

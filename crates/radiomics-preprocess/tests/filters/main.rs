@@ -1,9 +1,9 @@
-//! The filters against IBSI's consensus maps, pyradiomics's intermediate images and IBEX's worked example.
+//! The filters against IBSI's consensus maps and pyradiomics's intermediate images.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "the helpers of tests may panic as the tests do")]
 
-use radiomics_core::{Grid, Patch, Region, VoxelType};
+use radiomics_core::{Patch, VoxelType};
 use radiomics_preprocess::filter::{Filter, Source, WaveletFamily};
-use radiomics_test_support::{Csv, assert_close, data, json};
+use radiomics_test_support::{Csv, assert_close, data};
 
 fn read(relative: &str) -> (Patch, VoxelType) {
     let image = radiomics_io::read_image(data(relative)).unwrap();
@@ -89,39 +89,4 @@ fn pyradiomics_images_of_a_breast_mr_match() {
             1.0,
         );
     }
-}
-
-/// The size and bytes of a version 1 NumPy file of three axes, the last running fastest.
-fn read_npy(relative: &str) -> ([usize; 3], Vec<u8>) {
-    let bytes = std::fs::read(data(relative)).unwrap();
-    let (header, values) = bytes[10..].split_at(usize::from(u16::from_le_bytes([bytes[8], bytes[9]])));
-    let header = str::from_utf8(header).unwrap();
-    assert!(header.contains("'fortran_order': False"));
-    let shape = header.split(['(', ')']).nth(1).unwrap().split(", ").map(|len| len.parse().unwrap());
-    (shape.collect::<Vec<_>>().try_into().unwrap(), values.to_vec())
-}
-
-#[test]
-#[ignore = "needs RADIOMICS_TEST_DATA"]
-fn ibex_log_matches_its_worked_example() {
-    let (([rows, columns, slices], bytes), (_, mask)) =
-        (read_npy("methods/ibex/image.npy"), read_npy("methods/ibex/mask.npy"));
-    let grid = Grid::new([columns, rows, slices], [1.0; 3]).unwrap();
-    let offset = |(z, y, x): (usize, usize, usize)| (y * columns + x) * slices + z;
-    let ct = |index| f64::from(u16::from_le_bytes(bytes.as_chunks().0[offset(index)]));
-    let image = Patch::new(grid, grid.bounds(), ndarray::Array3::from_shape_fn(grid.bounds().shape(), ct)).unwrap();
-    let inside = |index| mask[offset(index)] > 0 && (850.0..=2000.0).contains(&ct(index));
-    let inside = ndarray::Array3::from_shape_fn(grid.bounds().shape(), inside);
-    let region = Region::new(grid, inside.view()).unwrap();
-
-    let filter: Filter = toml::from_str("type = 'ibex_log'\nsigma = 1.5\nsupport = 7").unwrap();
-    let mut responses = filter.responses(Source::new(&image).with_region(&region), grid.bounds()).unwrap();
-    let response = responses.remove(0).compute().unwrap().into_array();
-    let windows = inside.windows([1, 3, 3]).into_iter().zip(response.windows([1, 3, 3]));
-    let eroded = windows.filter(|(inside, _)| inside.iter().all(|&inside| inside)).map(|(_, values)| values[[0, 1, 1]]);
-    let values: ndarray::Array1<f64> = eroded.filter(|value| (1.0..=100.0).contains(value)).collect();
-
-    let expected = &json("methods/ibex/expected.json")["expected"]["log_intensity"];
-    let expected = ["GlobalMean", "GlobalStd"].map(|name| expected[name].as_f64().unwrap());
-    assert_close("mean and deviation", &[values.mean().unwrap(), values.std(1.0)], &expected, 1e-7, 0.0);
 }

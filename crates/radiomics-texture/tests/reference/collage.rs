@@ -2,26 +2,12 @@
 
 use ndarray::Array3;
 use radiomics_core::{Grid, Patch, Region};
-use radiomics_test_support::{assert_close, data, json};
+use radiomics_test_support::{assert_close, json, npy};
 use radiomics_texture::maps::MapFamily;
 
-/// The shape and values of a `.npy` file in C order.
-fn read_npy(path: &str) -> (Vec<usize>, Vec<f64>) {
-    let bytes = std::fs::read(data(&format!("methods/collage/{path}.npy"))).expect("a readable file");
-    let (header, body) = bytes[10..].split_at(usize::from(u16::from_le_bytes([bytes[8], bytes[9]])));
-    let header = String::from_utf8_lossy(header);
-    let shape = header.split(['(', ')', ',', ' ']).filter_map(|side| side.parse().ok()).collect();
-    let values = match header.split('\'').nth(3) {
-        Some("|u1") => body.iter().map(|&byte| f64::from(byte)).collect(),
-        Some("<i2") => body.as_chunks().0.iter().map(|&bytes| f64::from(i16::from_le_bytes(bytes))).collect(),
-        Some("<f4") => body.as_chunks().0.iter().map(|&bytes| f64::from(f32::from_le_bytes(bytes))).collect(),
-        _ => body.as_chunks().0.iter().map(|&bytes| f64::from_le_bytes(bytes)).collect(),
-    };
-    (shape, values)
-}
-
 fn check(case: &str, form: &str, features: &str) {
-    let [(shape, image), (_, mask)] = ["image", "mask"].map(|name| read_npy(&format!("package/{case}/{name}")));
+    let [(shape, image), (_, mask)] =
+        ["image", "mask"].map(|name| npy(&format!("methods/collage/package/{case}/{name}.npy")));
     let grid = Grid::new([shape[1], shape[0], 1], [1.0; 3]).expect("a valid size");
     let mask = Array3::from_shape_fn(grid.bounds().shape(), |(_, y, x)| mask[y * shape[1] + x] != 0.0);
     let region = Region::new(grid, mask.view()).expect("a mask that is not empty");
@@ -31,7 +17,8 @@ fn check(case: &str, form: &str, features: &str) {
     let [radius, levels, window] = ["svd_radius", "levels", "window"].map(|key| &settings[key]);
     let settings =
         format!("type = 'collage'\nform = '{form}'\nradii = [{radius}]\nlevels = {levels}\nwindow = {window}");
-    let (family, (_, golden)) = (toml::from_str::<MapFamily>(&settings).expect("valid settings"), read_npy(features));
+    let family = toml::from_str::<MapFamily>(&settings).expect("valid settings");
+    let (_, golden) = npy(&format!("methods/collage/{features}.npy"));
     let mut measure = 0;
     let compare = |name: &str, found: &[f64]| {
         let expected: Vec<f64> =

@@ -75,6 +75,8 @@ fn bad_input_exits_with_1_and_bad_usage_with_2() {
     let folder = one_case();
     assert_eq!(radiomics(folder.path(), "extract gone.nii mask.nii").fails(1, "gone.nii").stdout, "");
     radiomics(folder.path(), "extract scan.nii mask.nii -s format:2").fails(1, "format 2");
+    fs::write(folder.path().join("blank.toml"), "\n").unwrap();
+    radiomics(folder.path(), "extract scan.nii mask.nii -p blank.toml").fails(1, "is empty");
     radiomics(folder.path(), "extract scan.nii").fails(2, "name its mask");
     radiomics(folder.path(), "extract scan.nii mask.nii --preset ibsi-z").fails(2, "did you mean");
 }

@@ -3,8 +3,6 @@
 //! Results go to standard output and messages to standard error. Exit code 0 is full success, 1 is bad input or a
 //! failed case, and 2 is bad usage.
 
-#![allow(dead_code)]
-
 mod cohort;
 mod commands;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]

@@ -125,10 +125,14 @@ impl Storage {
     /// Numbers written out as text, in the bytes that the raw encoding would have for them.
     fn parse_text(&self, data: Stream) -> Result<Vec<u8>, ReadProblem> {
         let (text, mut bytes) = (io::read_to_string(data)?, Vec::new());
+        let unreadable = |word: &str| match text.ends_with(word) {
+            true => ReadProblem::Truncated,
+            false => ReadProblem::invalid("a voxel", word),
+        };
         for word in text.split(|c: char| c.is_ascii_whitespace() || c == ',').filter(|word| !word.is_empty()) {
             bytes.try_reserve(self.sample.bytes())?;
             with_type!(self.sample.voxel_type, T => {
-                let number: T = word.parse().map_err(|_| ReadProblem::invalid("a voxel", word))?;
+                let number: T = word.parse().map_err(|_| unreadable(word))?;
                 bytes.extend(if self.sample.big_endian { number.to_be_bytes() } else { number.to_le_bytes() });
             });
         }

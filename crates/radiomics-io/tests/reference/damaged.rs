@@ -47,6 +47,13 @@ fn no_format_is_read_from_a_part_of_its_file() {
 }
 
 #[test]
+fn text_cut_within_a_number_is_called_truncated() {
+    let nrrd = |data| format!("NRRD0004\ntype: short\ndimension: 2\nsizes: 2 2\nencoding: ascii\n\n{data}");
+    assert!(matches!(problem_of(nrrd("100 -200 -").as_bytes()), ReadProblem::Truncated));
+    assert!(!matches!(problem_of(nrrd("100 - 200 300").as_bytes()), ReadProblem::Truncated));
+}
+
+#[test]
 fn a_claim_beyond_the_limit_or_the_file_is_refused_from_the_header() {
     let nrrd =
         |sizes, encoding| format!("NRRD0004\ntype: double\ndimension: 3\nsizes: {sizes}\nencoding: {encoding}\n\n12");

@@ -41,6 +41,14 @@ pub struct BootstrapInterval {
 }
 
 impl BootstrapInterval {
+    /// The interval from each sample's statistic, as [`Bootstrap::replicates`] gives them, unless no sample has one.
+    pub fn new(estimate: f64, samples: impl ExactSizeIterator<Item = Option<f64>>) -> Option<Self> {
+        let count = samples.len();
+        let replicates: Vec<f64> = samples.flatten().collect();
+        let interval = Interval::percentile(estimate, &replicates)?;
+        Some(Self { interval, undefined: count - replicates.len(), replicates })
+    }
+
     /// The two-sided p-value for a statistic of 0, such as a paired difference: twice the share of replicates on the
     /// rarer side of 0, counting one extra so that it is never 0.
     pub fn p_value(&self) -> f64 {
@@ -83,9 +91,8 @@ impl Bootstrap {
         let finite = |rows: &[usize]| statistic(rows).filter(|value| value.is_finite());
         let all_rows: Vec<usize> = (0..patients.row_count()).collect();
         let estimate = finite(&all_rows).ok_or(failure("the statistic has no value on these rows"))?;
-        let replicates: Vec<f64> = self.replicates(patients, finite)?.into_iter().flatten().collect();
-        let interval = Interval::percentile(estimate, &replicates).ok_or(failure("no sample gives a value"))?;
-        Ok(BootstrapInterval { interval, undefined: self.samples - replicates.len(), replicates })
+        let samples = self.replicates(patients, finite)?;
+        BootstrapInterval::new(estimate, samples.into_iter()).ok_or(failure("no sample gives a value"))
     }
 }
 

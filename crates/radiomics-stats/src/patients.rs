@@ -64,6 +64,11 @@ impl Patients {
         self.rows.iter().map(Vec::as_slice)
     }
 
+    /// A row whose label, such as its fold, differs from that of its patient's first row, if there is one.
+    pub fn first_parted(&self, labels: &[impl PartialEq]) -> Option<usize> {
+        self.rows().find_map(|rows| rows.iter().copied().find(|&row| labels.get(row) != labels.get(rows[0])))
+    }
+
     /// The rows of a bootstrap sample: as many patients as there are, drawn with replacement.
     pub fn resample(&self, rng: &mut Rng) -> Vec<usize> {
         let draws = (0..self.count()).map(|_| rng.below(self.count()));

@@ -52,6 +52,7 @@ impl Roles {
             has_repeats: !data.repeats.is_empty(),
             class: class.map(|(name, classes)| (name, classes.labels)),
             times: Vec::new(),
+            follow_up: None,
             clinical,
             categorical,
             survival,
@@ -113,11 +114,17 @@ impl Cohorts {
         Ok(Self { sample, training, held_out, flow })
     }
 
-    /// Two round times within the training rows' follow-up: its lower quartile and its median.
-    pub(crate) fn usual_times(&self) -> Vec<f64> {
+    /// The training rows' times, in order.
+    pub(crate) fn follow_up(&self) -> Vec<f64> {
         let mut times: Vec<f64> =
             self.training.iter().filter_map(|&row| Some(self.sample.survival[row]?.time())).collect();
         times.sort_by(f64::total_cmp);
+        times
+    }
+
+    /// Two round times within the training rows' follow-up: its lower quartile and its median.
+    pub(crate) fn usual_times(&self) -> Vec<f64> {
+        let times = self.follow_up();
         let quartiles = [0.25, 0.5].into_iter().filter_map(|share| quantile_of_sorted(&times, share));
         let mut usual: Vec<f64> = quartiles.map(|time| round_to(time, 2)).filter(|&time| time > 0.0).collect();
         usual.dedup();
@@ -186,7 +193,7 @@ fn check_size(sample: &Sample, kind: OutcomeKind, rows: &[usize]) -> Result<(), 
     const FEWEST: usize = 3;
     let (patients, events) = sample.count(kind, rows.iter().copied());
     if events < FEWEST || (kind == OutcomeKind::Class && patients - events < FEWEST) {
-        return Err(StudyError::TooFewPatients { rows: rows.len(), events });
+        return Err(StudyError::TooFewPatients { patients, events, fewest: FEWEST });
     }
     Ok(())
 }
@@ -223,8 +230,8 @@ fn read_sets(
 ) -> Result<Factor, StudyError> {
     let Factor { levels, codes } = table.factor(column)?;
     let codes = pick(&codes, kept);
-    match patients.rows().find_map(|rows| rows.iter().find(|&&row| codes[row] != codes[rows[0]])) {
-        Some(&row) => Err(StudyError::PatientInTwoSets {
+    match patients.first_parted(&codes) {
+        Some(row) => Err(StudyError::PatientInTwoSets {
             column: column.to_owned(),
             place: table.place(kept[row]),
             id: ids[kept[row]].clone(),

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use radiomics_core::Table;
-use radiomics_extract::{CohortFeatures, Settings};
+use radiomics_extract::{Cohort, CohortFeatures, Settings, is_feature_column};
 
 use crate::StudyError;
 use crate::exhibit::Exhibit;
@@ -44,6 +44,16 @@ impl Dataset {
     pub fn read(path: impl AsRef<Path>) -> Result<Self, StudyError> {
         let table = radiomics_io::read_table(&path)?;
         Ok(Self { extraction: Settings::beside(path)?, ..table.into() })
+    }
+
+    /// Whether the table is a cohort still to be extracted. Extractors copy the columns that name the images into
+    /// their results, while a cohort may bring a few features of its own.
+    pub fn lists_images(&self) -> bool {
+        const MOST_OWN_FEATURES: usize = 5;
+        let has = |name| self.table.column(name).is_ok();
+        let features = self.table.names().filter(|name| is_feature_column(name)).count();
+        let may_bring_features = Cohort::is_cohort(&self.table) && !has("region") && self.extraction.is_none();
+        (has("image") || has("mask")) && features <= if may_bring_features { MOST_OWN_FEATURES } else { 0 }
     }
 
     /// Refuses features that were not extracted as `wanted`, and gives a warning if there is no telling.

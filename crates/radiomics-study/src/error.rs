@@ -49,10 +49,10 @@ pub enum StudyError {
     #[error("column `{column}`, {place}: patient `{id}` is in two sets; keep each patient's rows in one")]
     PatientInTwoSets { column: String, place: Place, id: String },
     #[error(
-        "{rows} rows can be trained on, {events} with the event or positive class; that is too few of one kind to fit \
-         and validate a model"
+        "{events} of {patients} training patients have the event or the positive class; a study needs at least \
+         {fewest} events, or {fewest} patients of each class"
     )]
-    TooFewPatients { rows: usize, events: usize },
+    TooFewPatients { patients: usize, events: usize, fewest: usize },
     #[error("held-out cohort `{cohort}` has no pair of patients whose outcomes can be compared; add patients to it")]
     NothingToCompare { cohort: String },
     #[error("a table of repeated measurements shares no identifier with the study's table")]

@@ -3,19 +3,19 @@
 mod characteristics;
 mod classes;
 mod gallery;
+mod performance;
 mod scores;
 mod survival;
 
 pub(crate) use gallery::Gallery;
-use radiomics_stats::{Bootstrap, Interval, auc};
-use radiomics_survival::Concordance;
+use radiomics_stats::Bootstrap;
 
 use crate::exhibit::Basis;
 use crate::fitting::FittedLine;
 use crate::model::{Pipeline, Scorer};
 use crate::plan::{Line, Plan};
-use crate::sample::{Roles, Sample, Target};
-use crate::{Difference, Metric, OutcomeKind, Performance, StudyError};
+use crate::sample::{Roles, Sample};
+use crate::{OutcomeKind, StudyError};
 
 /// What one model says of one row.
 #[derive(Debug, Clone)]
@@ -26,6 +26,13 @@ pub(crate) struct Scored {
     pub group: Option<(f64, String)>,
     /// The probability of the positive class, or of the event by each of the study's times; empty if there is none.
     pub risks: Vec<f64>,
+}
+
+impl Scored {
+    /// Whether it is called of the positive class: by the model's cut-off, or else at a probability of one half.
+    fn call(&self) -> Option<bool> {
+        self.group.as_ref().map(|(place, _)| place).or(self.risks.first()).map(|&value| value >= 0.5)
+    }
 }
 
 /// A cohort's rows as each line of the plan scored them.
@@ -83,60 +90,6 @@ impl Judge<'_> {
             .zip(scores)
             .map(|(&row, score)| Scored { row, score, group: group(score), risks: risks(score) })
             .collect())
-    }
-
-    /// The performance of a line on a cohort, unless no two of its patients can be compared. Every line is measured
-    /// on the same bootstrap samples.
-    pub(crate) fn performance(&self, cohort: &Assessed, index: usize) -> Option<Performance> {
-        let (lines, patients) = (&self.plan.lines, self.sample.patients.of_rows(&cohort.rows).ok()?);
-        let line = &lines[index];
-        let metric = |line: usize, copies: &[usize]| {
-            self.metric(lines[line].task.kind, cohort.lines[line].as_ref().ok()?, copies)
-        };
-        let bootstrap = |statistic: &(dyn Fn(&[usize]) -> Option<f64> + Sync)| {
-            let of_sample = |positions: &[usize]| {
-                let mut copies = vec![0; self.sample.len()];
-                positions.iter().for_each(|&position| copies[cohort.rows[position]] += 1);
-                statistic(&copies)
-            };
-            self.bootstrap.interval(&patients, of_sample).ok()
-        };
-        let Interval { estimate, lower, upper } = bootstrap(&|copies| metric(index, copies))?.interval;
-        let is_comparable =
-            |&other: &usize| lines[other].is_model && lines[other].task == line.task && cohort.lines[other].is_ok();
-        let difference = (0..index).find(is_comparable).and_then(|first| {
-            let paired = bootstrap(&|copies| Some(metric(index, copies)? - metric(first, copies)?))?;
-            Some(Difference { from: lines[first].name.clone(), interval: paired.interval, p: paired.p_value() })
-        });
-        let rows = cohort.rows.iter().copied().filter(|&row| line.task.includes(self.sample, row));
-        let (patients, events) = self.sample.count(line.task.kind, rows);
-        Some(Performance {
-            model: line.name.clone(),
-            is_baseline: line.is_baseline,
-            cohort: cohort.name.clone(),
-            metric: if line.task.kind == OutcomeKind::Class { Metric::Auc } else { Metric::CIndex },
-            estimate,
-            lower,
-            upper,
-            patients,
-            events,
-            difference,
-        })
-    }
-
-    /// The mean over the folds in which it is defined, with each row counted `copies` times. Scores of different
-    /// folds come from different models, so pooling them would compare what cannot be compared.
-    fn metric(&self, kind: OutcomeKind, folds: &[Vec<Scored>], copies: &[usize]) -> Option<f64> {
-        let of_fold = |fold: &Vec<Scored>| {
-            let drawn = || fold.iter().flat_map(|scored| std::iter::repeat_n(scored, copies[scored.row]));
-            let scores: Vec<f64> = drawn().map(|scored| scored.score).collect();
-            match self.sample.target(kind, drawn().map(|scored| scored.row)) {
-                Target::Survival(outcomes) => Concordance::harrell(&outcomes).ok()?.value(&scores).ok(),
-                Target::Class(classes) => auc(&scores, &classes).ok(),
-            }
-        };
-        let values: Vec<f64> = folds.iter().filter_map(of_fold).collect();
-        (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
     }
 }
 

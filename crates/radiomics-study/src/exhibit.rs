@@ -5,6 +5,8 @@
 
 mod figures;
 
+use std::collections::HashSet;
+
 pub use figures::{
     Axis, AxisTick, Bar, Bars, BoxPlot, BoxPlots, Confusion, Curves, HeatMap, IntervalRow, Intervals, Line, Mark,
     Nomogram, NomogramAxis, Overlay, Point, Series, SurvivalCurve, SurvivalCurves, TreeNode,
@@ -105,4 +107,11 @@ pub(crate) fn file_stem(text: &str) -> String {
     let mut stem = words.collect::<Vec<_>>().join("-").to_ascii_lowercase();
     stem.truncate(MAX_LENGTH);
     if stem.is_empty() { "untitled".to_owned() } else { stem }
+}
+
+/// A [`file_stem`] that is numbered if it is taken.
+pub(crate) fn unique_stem(text: &str, taken: &mut HashSet<String>) -> String {
+    let stem = file_stem(text);
+    let numbered = (2..).map(|number| format!("{stem}-{number}"));
+    [stem.clone()].into_iter().chain(numbered).find(|name| taken.insert(name.clone())).unwrap_or_default()
 }

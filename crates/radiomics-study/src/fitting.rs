@@ -102,7 +102,11 @@ impl Fitting<'_> {
             progress.sample = Sample { features: resampled.table, ..sample.rows(&resampled.source_rows)? };
         }
         if let Some(stage) = fit.stage.take() {
+            let before = progress.sample.features.names().len();
             progress.advance(stage)?;
+            if before > 0 && progress.sample.features.names().is_empty() {
+                fit.warnings.push(format!("step `{}` kept none of its {}", step.name(), counted(before, "column")));
+            }
         }
         Ok(fit)
     }

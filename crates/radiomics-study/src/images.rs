@@ -31,14 +31,9 @@ impl Study {
     /// as held out, because most features depend on it.
     ///
     /// # Errors
-    /// Fails for faulty settings and, so that no extraction is wasted, for faulty outcomes.
+    /// Fails for faulty settings and, so that no extraction is wasted, for whatever else would stop the study.
     pub fn extractor(&self, cohort: &Cohort, mut settings: Settings) -> Result<Extractor, StudyError> {
-        self.columns.taken(cohort.table())?;
-        let (survival, classes) =
-            (self.columns.read_survival(cohort.table())?, self.columns.read_classes(cohort.table())?);
-        if survival.is_none() && classes.is_none() {
-            return Err(StudyError::NoOutcome);
-        }
+        self.rehearse(cohort, &Extractor::new(settings.clone())?)?;
         if settings.resample.is_none()
             && let Some(spacing) = median_spacing(cohort, &self.training_cases(cohort)?, &settings)
         {
@@ -71,6 +66,15 @@ impl Study {
         }
         let shown = cases.iter().take(3).find_map(|&case| overlay::of(&cohort.cases()[case], extractor));
         Ok(Dataset { repeats, exhibits: Vec::from_iter(shown), ..features.into() })
+    }
+
+    /// Sets the study up on the cohort's table with zeros for its features.
+    fn rehearse(&self, cohort: &Cohort, extractor: &Extractor) -> Result<(), StudyError> {
+        let mut table = cohort.table().clone();
+        for name in extractor.columns().iter().filter(|name| cohort.table().names().all(|own| own != *name)) {
+            table.push(Column::numbers(name, vec![0.0; cohort.cases().len()]))?;
+        }
+        self.set_up(&table.into()).map(drop)
     }
 
     fn training_cases(&self, cohort: &Cohort) -> Result<Vec<usize>, StudyError> {

@@ -11,6 +11,7 @@ mod document;
 mod error;
 mod evaluate;
 pub mod exhibit;
+mod findings;
 mod fitting;
 mod images;
 mod model;
@@ -26,6 +27,7 @@ mod wording;
 pub use columns::{Columns, regression_terms};
 pub use dataset::Dataset;
 pub use error::StudyError;
+pub use findings::Findings;
 pub use images::Perturbation;
 pub use model::{Model, Predictions};
 pub use recipe::{Branch, Recipe, Validation};
@@ -33,4 +35,4 @@ pub use results::{
     ChecklistItem, CohortSize, Difference, Exclusion, Flow, LeftOut, Methods, Metric, Performance, Results,
 };
 pub use sample::OutcomeKind;
-pub use study::{Findings, Study};
+pub use study::Study;

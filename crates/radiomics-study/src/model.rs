@@ -12,6 +12,7 @@ pub(crate) use clinical::Encoding;
 pub(crate) use groups::Groups;
 use radiomics_core::{Column, FeatureTable, Table};
 use radiomics_extract::Settings;
+use radiomics_stats::{Patients, StatsError};
 pub(crate) use scorer::{SCORE, Scorer};
 use serde::{Deserialize, Serialize};
 pub use stage::Transform;
@@ -39,6 +40,8 @@ pub struct Model {
     id_column: Option<String>,
     /// The times at which survival is predicted unless others are asked for.
     times: Vec<f64>,
+    /// The longest follow-up of a training patient.
+    follow_up: Option<f64>,
     extraction: Option<Settings>,
     features: Vec<String>,
     steps: Pipeline,
@@ -48,7 +51,8 @@ pub struct Model {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Predictions {
-    /// A row for each of the table's: `id`, `score`, and where the model has them `group` and `survival_<time>`.
+    /// A row for each of the table's: `id`, `score`, where the model has them `group` and `survival_<time>`, and
+    /// `region` if a patient has several.
     pub table: Table,
     /// The rows that have no score, and why.
     pub failures: Vec<Exclusion>,
@@ -71,6 +75,7 @@ impl Model {
                 .collect(),
             id_column: roles.id.clone(),
             times: if has_times { roles.times.clone() } else { Vec::new() },
+            follow_up: roles.follow_up.filter(|_| has_times),
             extraction,
             ..Self::new(line.name.clone(), features, steps)
         }
@@ -85,6 +90,7 @@ impl Model {
             outcome_columns: Vec::new(),
             id_column: None,
             times: Vec::new(),
+            follow_up: None,
             extraction: None,
             features,
             steps,
@@ -171,7 +177,14 @@ impl Model {
             usable.iter().zip(self.steps.scores(&features, &context)?).for_each(|(&row, score)| scores[row] = score);
             warnings.extend(self.steps.cautions(&features, &context)?);
         }
-        Ok(Predictions { table: self.tabulate(&ids, &scores, times)?, failures, warnings })
+        let mut table = self.tabulate(&ids, &scores, times)?;
+        warnings.extend(beyond_follow_up(times, self.follow_up));
+        if let Ok(regions) = data.table.column("region")
+            && Patients::from_ids(&ids).count() < ids.len()
+        {
+            table.push(regions.clone().renamed("region"))?;
+        }
+        Ok(Predictions { table, failures, warnings })
     }
 
     /// Why a row cannot be scored. A gap is filled in only if the model learnt how, and never all of a row's values.
@@ -200,10 +213,17 @@ impl Model {
 /// The distinct times in order, once it is certain that each is one.
 pub(crate) fn checked_times(times: &[f64]) -> Result<Vec<f64>, StudyError> {
     for &time in times {
-        radiomics_stats::StatsError::check_setting("times", time, 0.0..f64::INFINITY, "finite and at least 0")?;
+        StatsError::check_setting("times", time, 0.0..f64::INFINITY, "finite and at least 0")?;
     }
     let mut times = times.to_vec();
     times.sort_by(f64::total_cmp);
     times.dedup();
     Ok(times)
+}
+
+/// The warning, if any, that survival is asked for later than any training patient was followed.
+pub(crate) fn beyond_follow_up(times: &[f64], follow_up: Option<f64>) -> Option<String> {
+    let longest = follow_up?;
+    let time = times.iter().find(|&&time| time > longest)?;
+    Some(format!("no training patient was followed beyond {longest}, so survival at {time} is only that at {longest}"))
 }

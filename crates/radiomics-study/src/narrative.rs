@@ -3,7 +3,7 @@
 use radiomics_extract::Settings;
 
 use crate::cohorts::{Cohorts, HeldOut};
-use crate::evaluate::Judge;
+use crate::evaluate::{Assessed, Judge};
 use crate::fitting::EVENTS_PER_VARIABLE;
 use crate::plan::{CLINICAL_BASELINE, MAJORITY_BASELINE};
 use crate::steps::{CutOff, Step};
@@ -82,6 +82,14 @@ fn summary(results: &Results) -> Vec<String> {
         sentences.push(format!("{} reaches {reached}; {comparison} ({}).", baseline.model, p_value(difference.p)));
     }
     sentences
+}
+
+/// The model's accuracy beside that of the majority class, which an uneven cohort makes hard to beat.
+pub(crate) fn against_the_majority(judge: &Judge<'_>, cohort: &Assessed) -> Option<String> {
+    let (lines, primary) = (&judge.plan.lines, judge.plan.primary);
+    let majority = lines.iter().position(|line| line.name == MAJORITY_BASELINE && line.task == lines[primary].task)?;
+    let [model, majority] = [judge.accuracy(cohort, primary)?, judge.accuracy(cohort, majority)?].map(|x| 100.0 * x);
+    Some(format!("The model names the right class in {model:.0}% of cases, and the majority class in {majority:.0}%."))
 }
 
 fn paragraphs(results: &Results, judge: &Judge<'_>, steps: &[&Step], has_settings: bool) -> Vec<String> {

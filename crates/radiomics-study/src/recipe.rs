@@ -164,7 +164,7 @@ impl Recipe {
     #[must_use]
     pub fn with_robustness(mut self) -> Self {
         if self.robustness().is_none() {
-            self.steps.insert(0, Step::Robustness(Robustness::default()));
+            self.each_start(|steps| steps.insert(0, Step::Robustness(Robustness::default())));
         }
         self
     }
@@ -172,10 +172,24 @@ impl Recipe {
     /// The same recipe, with ComBat after its imputation unless it has ComBat already.
     pub(crate) fn with_combat(mut self) -> Self {
         if !self.all_steps().any(|step| matches!(step, Step::Combat(_))) {
-            let after = self.steps.iter().position(|step| matches!(step, Step::Impute { .. }));
-            self.steps.insert(after.map_or(0, |position| position + 1), Step::Combat(Default::default()));
+            self.each_start(|steps| {
+                let after = steps.iter().position(|step| matches!(step, Step::Impute { .. }));
+                steps.insert(after.map_or(0, |position| position + 1), Step::Combat(Default::default()));
+            });
+            let from_impute = self.branches.iter_mut().filter(|branch| branch.from.as_deref() == Some("impute"));
+            from_impute.for_each(|branch| branch.from = Some("combat".to_owned()));
         }
         self
+    }
+
+    /// Changes the recipe's own steps, and those of each branch that starts afresh from the features.
+    fn each_start(&mut self, change: impl Fn(&mut Vec<Step>)) {
+        change(&mut self.steps);
+        for branch in self.branches.iter_mut().filter(|branch| branch.from.is_none()) {
+            if !matches!(branch.steps.first(), Some(Step::Clinical(clinical)) if clinical.alone) {
+                change(&mut branch.steps);
+            }
+        }
     }
 
     pub(crate) fn robustness(&self) -> Option<&Robustness> {

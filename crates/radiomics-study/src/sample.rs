@@ -63,6 +63,8 @@ pub(crate) struct Roles {
     pub survival: Option<[String; 2]>,
     /// The times at which survival is predicted.
     pub times: Vec<f64>,
+    /// The longest follow-up of a training patient.
+    pub follow_up: Option<f64>,
 }
 
 impl Roles {

@@ -1,21 +1,20 @@
 //! A study from start to end.
 
 use std::collections::HashSet;
-use std::path::Path;
 
 use radiomics_stats::{Bootstrap, Rng, Split, StatsError};
 use rayon::prelude::*;
 
 use crate::cohorts::{Cohorts, HeldOut};
 use crate::columns::Patterns;
-use crate::document::{self, FORMAT_VERSION};
+use crate::document::FORMAT_VERSION;
 use crate::evaluate::{Assessed, Gallery, Judge};
-use crate::exhibit::{Basis, Exhibit, file_stem};
+use crate::exhibit::{Basis, Exhibit, unique_stem};
 use crate::fitting::{FittedLine, Fitting};
-use crate::model::checked_times;
+use crate::model::{beyond_follow_up, checked_times};
 use crate::plan::Plan;
 use crate::sample::Roles;
-use crate::{Columns, Dataset, LeftOut, Model, Recipe, Results, StudyError, narrative};
+use crate::{Columns, Dataset, Findings, LeftOut, Model, Recipe, Results, StudyError, narrative};
 
 /// A recipe, and the columns to run it on.
 #[derive(Debug, Clone)]
@@ -33,16 +32,12 @@ pub struct Study {
     pub bootstrap_samples: usize,
 }
 
-/// What a study leaves behind.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Findings {
-    /// What it found.
-    pub results: Results,
-    /// Its model, fitted on all training rows.
-    pub model: Model,
-    /// The models of the recipe's branches.
-    pub other_models: Vec<Model>,
+/// What a study comes to for one table, before anything is fitted.
+pub(crate) struct Setup {
+    recipe: Recipe,
+    roles: Roles,
+    plan: Plan,
+    cohorts: Cohorts,
 }
 
 type Fitted = [Result<FittedLine, String>];
@@ -60,15 +55,7 @@ impl Study {
     /// Names a faulty column or cell, or the step of the study's model that could not be fitted. A branch or a
     /// baseline that fails is left out and listed instead.
     pub fn run(&self, data: &Dataset) -> Result<Findings, StudyError> {
-        StatsError::check_at_least("bootstrap samples", self.bootstrap_samples, 1)?;
-        StatsError::check_at_most("bootstrap samples", self.bootstrap_samples, Bootstrap::MAX_SAMPLES)?;
-        let recipe = self.effective_recipe(data);
-        let mut roles = Roles::of(&self.columns, data)?;
-        let plan = Plan::new(&recipe, &roles)?;
-        let kind = plan.lines[plan.primary].task.kind;
-        let cohorts = Cohorts::new(data, &self.columns, &roles, kind, recipe.validation, self.seed)?;
-        roles.times = if self.times.is_empty() { cohorts.usual_times() } else { checked_times(&self.times)? };
-
+        let Setup { recipe, roles, plan, cohorts } = self.set_up(data)?;
         let bootstrap = Bootstrap { samples: self.bootstrap_samples, seed: self.seed };
         let judge = Judge { plan: &plan, roles: &roles, sample: &cohorts.sample, bootstrap };
         let fitted = self.fit(&judge, &cohorts.training, None)?;
@@ -86,7 +73,7 @@ impl Study {
             format_version: FORMAT_VERSION,
             radiomics_version: env!("CARGO_PKG_VERSION").to_owned(),
             recipe: recipe.name.clone(),
-            outcome: roles.outcome_name(kind),
+            outcome: roles.outcome_name(plan.lines[plan.primary].task.kind),
             seed: self.seed,
             flow: cohorts.flow.clone(),
             feature_count: roles.features.len(),
@@ -97,6 +84,10 @@ impl Study {
         };
         measure(&judge, &held_out, &training, &mut results)?;
         collect_warnings(&judge, &held_out, &fitted, &mut results)?;
+        if self.columns.id_column(&data.table)?.is_none() {
+            let doubt = "no column identifies the patients, so each row is taken as one; if not so, name it with --id";
+            results.warnings.push(doubt.to_owned());
+        }
 
         let mut gallery = Gallery::new(judge);
         gallery.add_performances(&results.performances)?;
@@ -106,7 +97,22 @@ impl Study {
         results.left_out.extend(gallery.left_out);
         results.exhibits = arranged(&plan, &fitted, [gallery.exhibits, data.exhibits.clone()].concat());
         narrative::write(&mut results, &judge, &recipe, &cohorts, data.extraction.as_ref())?;
+        results.summary.extend(held_out.first().and_then(|cohort| narrative::against_the_majority(&judge, cohort)));
         Ok(Findings { results, model, other_models: models.collect() })
+    }
+
+    /// Finds every fault that shows without the features' values.
+    pub(crate) fn set_up(&self, data: &Dataset) -> Result<Setup, StudyError> {
+        StatsError::check_at_least("bootstrap samples", self.bootstrap_samples, 1)?;
+        StatsError::check_at_most("bootstrap samples", self.bootstrap_samples, Bootstrap::MAX_SAMPLES)?;
+        let recipe = self.effective_recipe(data);
+        let mut roles = Roles::of(&self.columns, data)?;
+        let plan = Plan::new(&recipe, &roles)?;
+        let kind = plan.lines[plan.primary].task.kind;
+        let cohorts = Cohorts::new(data, &self.columns, &roles, kind, recipe.validation, self.seed)?;
+        roles.times = if self.times.is_empty() { cohorts.usual_times() } else { checked_times(&self.times)? };
+        roles.follow_up = cohorts.follow_up().last().copied();
+        Ok(Setup { recipe, roles, plan, cohorts })
     }
 
     /// Giving scanners or repeated measurements asks for the steps that use them.
@@ -179,8 +185,9 @@ fn measure(
     let mut lines: Vec<usize> = (0..plan.lines.len()).filter(|&line| plan.lines[line].is_model).collect();
     lines.sort_by_key(|&line| tasks.iter().position(|task| *task == plan.lines[line].task));
     for cohort in held_out {
+        let mut performances = judge.performances(cohort)?;
         for &line in &lines {
-            match (judge.performance(cohort, line), &cohort.lines[line]) {
+            match (performances[line].take(), &cohort.lines[line]) {
                 (Some(performance), _) => results.performances.push(performance),
                 _ if results.performances.is_empty() => {
                     return Err(StudyError::NothingToCompare { cohort: cohort.name.clone() });
@@ -197,7 +204,7 @@ fn measure(
         }
     }
     results.held_out = results.performances.first().cloned().unwrap_or_default();
-    results.training = judge.performance(training, plan.primary).unwrap_or_default();
+    results.training = judge.performances(training)?.swap_remove(plan.primary).unwrap_or_default();
     Ok(())
 }
 
@@ -211,6 +218,7 @@ fn collect_warnings(
         let warnings = fitted.iter().flat_map(|fitted| &fitted.warnings);
         results.warnings.extend(warnings.map(|warning| format!("{}: {warning}", line.name)));
     }
+    results.warnings.extend(beyond_follow_up(&judge.roles.times, judge.roles.follow_up));
     if let Ok(primary) = &fitted[judge.plan.primary] {
         let (pipeline, columns) = primary.pipeline.clone().narrowed(&judge.roles.features);
         for cohort in held_out {
@@ -242,29 +250,4 @@ fn arranged(plan: &Plan, fitted: &Fitted, of_cohorts: Vec<Exhibit>) -> Vec<Exhib
         exhibit.name = unique_stem(&format!("{} {}", model.unwrap_or_default(), exhibit.title), &mut taken);
     }
     exhibits
-}
-
-fn unique_stem(text: &str, taken: &mut HashSet<String>) -> String {
-    let stem = file_stem(text);
-    let numbered = (2..).map(|number| format!("{stem}-{number}"));
-    [stem.clone()].into_iter().chain(numbered).find(|name| taken.insert(name.clone())).unwrap_or_default()
-}
-
-impl Findings {
-    /// Writes `model.json`, `results.json`, and each other model as `model-<name>.json`, into a folder.
-    ///
-    /// # Errors
-    /// Names the file that cannot be written. Nothing is written if a model holds a transform of your own.
-    pub fn write(&self, folder: impl AsRef<Path>) -> Result<(), StudyError> {
-        let results = serde_json::to_string_pretty(&self.results).map_err(document::malformed("result"))? + "\n";
-        let (mut files, mut taken) = (vec![("model".to_owned(), self.model.to_json()?)], HashSet::new());
-        for model in &self.other_models {
-            files.push((unique_stem(&format!("model {}", model.name()), &mut taken), model.to_json()?));
-        }
-        for (stem, text) in files.into_iter().chain([("results".to_owned(), results)]) {
-            let path = folder.as_ref().join(stem).with_extension("json");
-            radiomics_io::write_atomically(path, |file| file.write_all(text.as_bytes()))?;
-        }
-        Ok(())
-    }
 }

@@ -189,6 +189,22 @@ impl Concordance {
         })
     }
 
+    /// The C-index as a function of how many times each row counts, for resampling schemes of your own. Nothing is
+    /// sorted again when it is called. It has no value unless each row has a count and some pair is comparable.
+    ///
+    /// # Errors
+    /// Fails unless each row has a finite score.
+    pub fn by_counts(self, scores: &[f64]) -> Result<impl Fn(&[usize]) -> Option<f64> + use<>, StatsError> {
+        let ranks = self.ranks(scores)?;
+        Ok(move |counts: &[usize]| {
+            (counts.len() == ranks.len()).then(|| self.c_index(&ranks, &self.weights_times(counts))).flatten()
+        })
+    }
+
+    fn weights_times(&self, counts: &[usize]) -> Vec<f64> {
+        self.timeline.order.iter().zip(&self.weights).map(|(&row, weight)| weight * counts[row] as f64).collect()
+    }
+
     /// Turns each sample into weights on the rows as already sorted, so that none is sorted again.
     fn resample(
         &self,
@@ -199,10 +215,9 @@ impl Concordance {
         StatsError::check_length("rows with a patient", patients.row_count(), self.weights.len())?;
         statistic(&self.weights).ok_or(NO_PAIRS)?;
         bootstrap.interval(patients, |rows| {
-            let mut draws = vec![0.0; self.weights.len()];
-            rows.iter().for_each(|&row| draws[row] += 1.0);
-            let weights = self.timeline.order.iter().zip(&self.weights).map(|(&row, weight)| weight * draws[row]);
-            statistic(&weights.collect::<Vec<_>>())
+            let mut draws = vec![0; self.weights.len()];
+            rows.iter().for_each(|&row| draws[row] += 1);
+            statistic(&self.weights_times(&draws))
         })
     }
 

@@ -1,13 +1,11 @@
 use std::path::PathBuf;
 
-use anyhow::ensure;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use radiomics::Outcome;
 use radiomics::stats::Status;
 use radiomics::study::regression_terms;
 use radiomics::survival::{Cox, CoxSummary, Ties};
-use radiomics::table::{Cell, Table, read_table};
+use radiomics::table::{Cell, Table};
 
+use super::analysis::{SurvivalArgs, ties};
 use crate::render::{aligned, rounded};
 use crate::{Context, messages};
 
@@ -32,60 +30,8 @@ pub(crate) struct Args {
     strata: Option<String>,
 }
 
-#[derive(clap::Args)]
-pub(super) struct SurvivalArgs {
-    /// The column of follow-up times
-    #[arg(long, value_name = "COLUMN")]
-    time: String,
-
-    /// The column that says whether follow-up ended with the event
-    #[arg(long, value_name = "COLUMN")]
-    event: String,
-
-    /// The value that means an event, unless that is 1, true or yes
-    #[arg(long, value_name = "VALUE")]
-    positive: Option<String>,
-}
-
-impl SurvivalArgs {
-    /// The rows that have an outcome and are otherwise complete, and their outcomes.
-    pub(super) fn complete_rows(
-        &self,
-        table: &Table,
-        is_complete: impl Fn(usize) -> bool,
-    ) -> anyhow::Result<(Vec<usize>, Vec<Outcome>)> {
-        let outcomes = table.outcomes(&self.time, &self.event, self.positive.as_deref())?;
-        let rows = kept_rows(table, |row| outcomes[row].is_some() && is_complete(row))?;
-        let outcomes = rows.iter().filter_map(|&row| outcomes[row]).collect();
-        Ok((rows, outcomes))
-    }
-}
-
-/// The complete rows, with a warning that names the others.
-pub(super) fn kept_rows(table: &Table, is_complete: impl Fn(usize) -> bool) -> anyhow::Result<Vec<usize>> {
-    const NAMED: usize = 10;
-    let (kept, others): (Vec<usize>, Vec<usize>) = (0..table.row_count()).partition(|&row| is_complete(row));
-    ensure!(!kept.is_empty(), "no row has a value in every column that is needed");
-    if !others.is_empty() {
-        let places: Vec<String> = others.iter().take(NAMED).map(|&row| table.place(row).to_string()).collect();
-        let more = if others.len() > NAMED { ", ..." } else { "" };
-        let (count, all) = (others.len(), table.row_count());
-        messages::warn(format_args!(
-            "{count} of {all} rows lack a value and are left out: {}{more}",
-            places.join(", ")
-        ));
-    }
-    Ok(kept)
-}
-
-pub(super) fn ties() -> impl TypedValueParser<Value = Ties> {
-    let rule = |name: String| if name.eq_ignore_ascii_case("breslow") { Ties::Breslow } else { Ties::Efron };
-    PossibleValuesParser::new(["efron", "breslow"]).map(rule)
-}
-
 pub(crate) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    let table = context.timings.read.time(|| read_table(&args.table))?;
-    let summary = context.timings.compute.time(|| fit(&args, &table))?;
+    let summary = context.analyse(&args.table, |table| fit(&args, table))?;
     for term in summary.terms.iter().filter(|term| term.status != Status::Estimated) {
         messages::warn(format_args!("{} has no estimate: {}", term.name, term.status));
     }

@@ -2,18 +2,17 @@
 
 use std::path::Path;
 
-use radiomics::extract::{Cohort, Settings};
 use radiomics::io::{write_mask, write_nifti};
 use radiomics::ndarray::Array3;
 use radiomics::stats::Rng;
-use radiomics::study::{Columns, Recipe, Study};
 use radiomics::table::{Cell, Table, write_table};
 use radiomics::{Grid, Image, Region};
 use rayon::prelude::*;
 
-use super::study::{conclude, extract};
+use super::study;
 use crate::{Context, messages};
 
+const OPTIONS: &str = "--time months --event recurred --clinical age,stage";
 const PATIENTS: usize = 120;
 const SIZE: [usize; 3] = [40, 40, 20];
 const SPACING_MM: [f64; 3] = [1.0, 1.0, 2.0];
@@ -34,17 +33,12 @@ pub(crate) fn run(_: Args, context: &Context) -> anyhow::Result<()> {
     })?;
     write_table(&Table::from_rows(["id", "image", "mask", "months", "recurred", "age", "stage"], rows)?, &path)?;
     messages::note(format_args!(
-        "Made {PATIENTS} synthetic patients. What follows is the same as:\n  radiomics study {} --time months --event \
-         recurred --clinical age,stage -o {}\n",
+        "Made {PATIENTS} synthetic patients. What follows is the same as:\n  radiomics study {} {OPTIONS} -o {}\n",
         path.display(),
         folder.display()
     ));
-
-    let columns =
-        Columns { clinical: vec!["age".to_owned(), "stage".to_owned()], ..Columns::survival("months", "recurred") };
-    let study = Study::new(Recipe::named("lasso")?, columns);
-    let data = extract(&study, &Cohort::read(&path)?, Settings::default(), folder, context)?;
-    conclude(&study, &data, folder, context)
+    let words = OPTIONS.split(' ').chain(["--force", "--"]).map(Into::into).chain([path.into_os_string()]);
+    study::carry_out(&study::Args::from_words(words)?, folder, context)
 }
 
 /// Writes one patient's scan and mask, and returns their row of the cohort.
@@ -59,7 +53,7 @@ fn patient(number: usize, folder: &Path) -> anyhow::Result<[Cell<'static>; 7]> {
     write_mask(folder.join(&mask_name), &region)?;
 
     let age = (62.0 + 9.0 * rng.normal()).round();
-    let hazard = 0.02 * (3.5 * (unevenness - 0.5) + 0.4 * (stage as f64 - 1.0) + 0.02 * (age - 62.0)).exp();
+    let hazard = 0.03 * (5.0 * (unevenness - 0.5) + 0.6 * (stage as f64 - 1.0) + 0.03 * (age - 62.0)).exp();
     let (recurrence, follow_up) = (-(1.0 - rng.uniform()).ln() / hazard, 24.0 + 48.0 * rng.uniform());
     let months = (recurrence.min(follow_up) * 10.0).ceil() / 10.0;
     let recurred = usize::from(recurrence <= follow_up);

@@ -2,10 +2,10 @@ use std::path::PathBuf;
 
 use radiomics::stats::ChiSquare;
 use radiomics::survival::{KaplanMeier, RankTest, Step};
-use radiomics::table::{Cell, Factor, Table, read_table};
+use radiomics::table::{Cell, Factor, Table};
 use serde::Serialize;
 
-use super::cox::SurvivalArgs;
+use super::analysis::SurvivalArgs;
 use crate::Context;
 use crate::render::{aligned, rounded};
 
@@ -40,8 +40,7 @@ struct Group {
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    let table = context.timings.read.time(|| read_table(&args.table))?;
-    let curves = context.timings.compute.time(|| estimate(&args, &table))?;
+    let curves = context.analyse(&args.table, |table| estimate(&args, table))?;
 
     let medians = curves.groups.iter().map(|group| {
         let counts = [Cell::from(group.name.as_str()), group.rows.into(), group.events.into()];

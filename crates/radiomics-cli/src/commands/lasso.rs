@@ -5,11 +5,10 @@ use radiomics::select::{CrossValidatedPath, ElasticNet, Lambdas};
 use radiomics::stats::{Folds, Imputation, Patients, Rng};
 use radiomics::study::steps::Target;
 use radiomics::survival::Ties;
-use radiomics::table::{Cell, Table, read_table};
+use radiomics::table::{Cell, Table};
 use serde_json::json;
 
-use super::cox::{kept_rows, ties};
-use super::study::OutcomeArgs;
+use super::analysis::{OutcomeArgs, kept_rows, ties};
 use crate::render::{aligned, rounded};
 use crate::{Context, messages};
 
@@ -55,8 +54,7 @@ pub(crate) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     if args.outcome.class.is_some() && args.outcome.time.is_some() {
         return Err(messages::usage("give either --time and --event, or --class"));
     }
-    let table = context.timings.read.time(|| read_table(&args.table))?;
-    let (features, path) = context.timings.compute.time(|| fit(&args, &table))?;
+    let (features, path) = context.analyse(&args.table, |table| fit(&args, table))?;
     if let Some(lambda) = path.path.stopped_at {
         messages::warn(format_args!("the path ends before lambda = {}, where it has no optimum", rounded(lambda)));
     }
@@ -107,13 +105,15 @@ fn fit(args: &Args, table: &Table) -> anyhow::Result<(FeatureTable, CrossValidat
         messages::warn(format_args!("{gaps} missing values are replaced by their columns' medians"));
     }
     let features = Imputation::Median.fit(&features)?.apply(&features)?;
+    let ids = columns.read_ids(table)?;
+    let patients = Patients::from_ids(&ids).of_rows(&rows)?;
     let folds = match labels {
         Some(labels) => Folds::from_labels(&rows.iter().map(|&row| labels.codes[row]).collect::<Vec<_>>())?,
-        None => {
-            let patients = Patients::from_ids(columns.read_ids(table)?).of_rows(&rows)?;
-            Folds::stratified(&target.events(), &patients, args.folds, &mut Rng::new(args.seed, 0))?
-        }
+        None => Folds::stratified(&target.events(), &patients, args.folds, &mut Rng::new(args.seed, 0))?,
     };
+    if let Some(row) = patients.first_parted(folds.numbers()).map(|index| rows[index]) {
+        anyhow::bail!("{}: patient `{}` is in two folds; keep each patient's rows in one", table.place(row), ids[row]);
+    }
     let mut net = ElasticNet { alpha: args.alpha, ties: args.ties, ..ElasticNet::default() };
     if !args.lambdas.is_empty() {
         net.lambdas = Lambdas::Given(args.lambdas.clone());

@@ -1,5 +1,6 @@
 //! One module for each command, holding its arguments and a `run` function.
 
+mod analysis;
 mod completions;
 mod cox;
 mod demo;

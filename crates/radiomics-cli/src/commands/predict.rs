@@ -4,7 +4,6 @@ use anyhow::{Context as _, ensure};
 use radiomics::extract::{Cohort, CohortRun, Extractor};
 use radiomics::study::{Dataset, Model};
 
-use super::study::lists_images;
 use crate::inputs::InputArgs;
 use crate::{Context, messages};
 
@@ -25,17 +24,15 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    let out = context.output.path.as_deref().and_then(|out| out.canonicalize().ok());
-    let is_out = |input: &PathBuf| out.is_some() && input.canonicalize().ok() == out;
-    ensure!(!is_out(&args.model) && !is_out(&args.input), "-o names an input; name another file");
-
+    context.check_spares(&[&args.model, &args.input])?;
     let published = args.model.to_str().filter(|_| !args.model.is_file()).and_then(Model::published);
     let model = context.timings.read.time(|| published.map_or_else(|| Model::read(&args.model), Ok))?;
     let mut data = context.timings.read.time(|| Dataset::read(&args.input))?;
-    if lists_images(&data.table) {
+    if data.lists_images() {
         data = extract(&args, &model, data, context)?;
     }
-    let predictions = context.timings.compute.time(|| model.predict(&data, &args.times))?;
+    let predictions = context.timings.compute.time(|| model.predict(&data, &args.times));
+    let predictions = predictions.with_context(|| args.input.display().to_string())?;
     predictions.warnings.iter().for_each(messages::warn);
     // Extraction has reported its own failures.
     for failure in

@@ -1,13 +1,17 @@
+mod file;
+
+use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, ensure};
-use radiomics::extract::{Cohort, CohortRun, Settings, is_feature_column};
+use clap::FromArgMatches;
+use radiomics::extract::{Cohort, CohortRun, Settings};
 use radiomics::study::exhibit::Content;
 use radiomics::study::{Columns, Dataset, Recipe, Results, Study};
-use radiomics::table::{Cell, Table, read_table, read_text, write_atomically, write_csv, write_table};
-use serde::Deserialize;
+use radiomics::table::{Cell, Table, read_table, write_atomically, write_csv, write_table};
 
+use super::analysis::OutcomeArgs;
 use crate::output::Format;
 use crate::render::aligned;
 use crate::settings::SettingsArgs;
@@ -73,103 +77,14 @@ pub(crate) struct Args {
     settings: SettingsArgs,
 }
 
-#[derive(clap::Args)]
-pub(super) struct OutcomeArgs {
-    /// The column of follow-up times
-    #[arg(long, value_name = "COLUMN")]
-    pub(super) time: Option<String>,
-
-    /// The column that says whether follow-up ended with the event
-    #[arg(long, value_name = "COLUMN")]
-    event: Option<String>,
-
-    /// The column of a class with two values
-    #[arg(long, value_name = "COLUMN")]
-    pub(super) class: Option<String>,
-
-    /// The value that means an event or the positive class, unless that is 1, true or yes
-    #[arg(long, value_name = "VALUE")]
-    positive: Option<String>,
-}
-
-impl OutcomeArgs {
-    pub(super) fn check(&self) -> anyhow::Result<()> {
-        if self.time.is_some() != self.event.is_some() || (self.time.is_none() && self.class.is_none()) {
-            return Err(messages::usage("name the outcome with --time COLUMN --event COLUMN, or with --class COLUMN"));
-        }
-        Ok(())
-    }
-
-    pub(super) fn columns(&self) -> Columns {
-        let Self { time, event, class, positive } = self;
-        Columns {
-            time: time.clone(),
-            event: event.clone(),
-            class: class.clone(),
-            positive: positive.clone(),
-            ..Columns::default()
-        }
-    }
-}
-
-/// The options as a file. Its paths start at its own folder.
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct StudyFile {
-    #[serde(alias = "cohort", alias = "table")]
-    input: PathBuf,
-    time: Option<String>,
-    event: Option<String>,
-    class: Option<String>,
-    positive: Option<String>,
-    recipe: Option<String>,
-    preset: Option<String>,
-    features: Vec<String>,
-    clinical: Vec<String>,
-    split: Option<String>,
-    fold_column: Vec<String>,
-    id: Option<String>,
-    scanner: Option<String>,
-    robustness: bool,
-    retest: Vec<PathBuf>,
-    times: Vec<f64>,
-    seed: Option<u64>,
-}
-
 impl Args {
-    /// Takes from a study file whatever the command line does not say, and returns the file's preset.
-    fn complete_from_file(&mut self) -> anyhow::Result<Option<String>> {
-        fn or<T>(given: &mut Vec<T>, otherwise: Vec<T>) {
-            if given.is_empty() {
-                *given = otherwise;
-            }
-        }
-        let file: StudyFile = toml::from_str(&read_text(&self.input)?)?;
-        ensure!(!file.input.as_os_str().is_empty(), "it has no `input`, the path of a cohort or feature table");
-        let folder = self.input.parent().unwrap_or(Path::new("")).to_owned();
-        let beside =
-            |name: String| if Recipe::source(&name).is_ok() { name } else { folder.join(name).display().to_string() };
-        for (given, otherwise) in [
-            (&mut self.outcome.time, file.time),
-            (&mut self.outcome.event, file.event),
-            (&mut self.outcome.class, file.class),
-            (&mut self.outcome.positive, file.positive),
-            (&mut self.recipe, file.recipe.map(beside)),
-            (&mut self.split, file.split),
-            (&mut self.id, file.id),
-            (&mut self.scanner, file.scanner),
-        ] {
-            *given = given.take().or(otherwise);
-        }
-        or(&mut self.features, file.features);
-        or(&mut self.clinical, file.clinical);
-        or(&mut self.fold_column, file.fold_column);
-        or(&mut self.times, file.times);
-        or(&mut self.retest, file.retest.iter().map(|path| folder.join(path)).collect());
-        self.robustness |= file.robustness;
-        self.seed = self.seed.or(file.seed);
-        self.input = folder.join(file.input);
-        Ok(file.preset)
+    /// The arguments that these words would be on the command line.
+    pub(super) fn from_words(words: impl IntoIterator<Item = OsString>) -> Result<Self, clap::Error> {
+        Self::from_arg_matches(&Self::parser().try_get_matches_from(words)?)
+    }
+
+    fn parser() -> clap::Command {
+        <Self as clap::Args>::augment_args(clap::Command::new("study").no_binary_name(true))
     }
 
     fn study(&self) -> anyhow::Result<Study> {
@@ -191,69 +106,71 @@ impl Args {
     }
 }
 
-pub(crate) fn run(mut args: Args, context: &Context) -> anyhow::Result<()> {
-    let path = args.input.clone();
-    let is_file = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
-    let preset =
-        is_file.then(|| args.complete_from_file()).transpose().with_context(|| path.display().to_string())?.flatten();
+pub(crate) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
+    let is_file = args.input.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+    let args = if is_file { file::read(&args.input).with_context(|| args.input.display().to_string())? } else { args };
     args.outcome.check()?;
-    let study = args.study()?;
-    let folder = context.output.folder()?;
+    carry_out(&args, context.output.folder()?, context)
+}
 
+pub(super) fn carry_out(args: &Args, folder: &Path, context: &Context) -> anyhow::Result<()> {
+    let study = args.study()?;
     let mut data = context.timings.read.time(|| Dataset::read(&args.input))?;
-    let settings = lists_images(&data.table)
-        .then(|| args.settings.resolve_or(preset.as_deref().or(study.recipe.preset.as_deref()).unwrap_or("ibsi")));
-    let settings = settings.transpose()?;
-    let record = record(&study, settings.as_ref().or(data.extraction.as_ref()))?;
-    let earlier = std::fs::read_to_string(folder.join(RECORD)).ok();
+    let repeats = context.timings.read.time(|| args.retest.iter().map(read_table).collect::<Result<Vec<_>, _>>())?;
+    let preset = study.recipe.preset.as_deref().unwrap_or("ibsi");
+    let settings = data.lists_images().then(|| args.settings.resolve_or(preset)).transpose()?;
+    if settings.is_none() && args.settings.resolve()? != Settings::default() {
+        messages::warn("the table holds features already, so the settings for extracting them are not used");
+    }
+
+    let record = record(&study, settings.as_ref().or(data.extraction.as_ref()), repeats.len())?;
+    let is_same = || std::fs::read_to_string(folder.join(RECORD)).is_ok_and(|earlier| earlier == record);
     ensure!(
-        args.force || earlier.is_none_or(|earlier| earlier == record),
+        args.force || !folder.join("model.json").exists() || is_same(),
         "{} holds a study with other settings; name another folder with -o, or replace it with --force",
         folder.display()
     );
+    let in_input = |error: anyhow::Error| error.context(args.input.display().to_string());
     if let Some(settings) = settings {
-        let cohort =
-            Cohort::from_table(data.table, args.input.parent().unwrap_or(Path::new("")), &study.columns.outcomes())?;
-        data = extract(&study, &cohort, settings, folder, context)?;
+        let images = args.input.parent().unwrap_or(Path::new(""));
+        let cohort = Cohort::from_table(data.table, images, &study.columns.outcomes()).map_err(anyhow::Error::from);
+        data = cohort.and_then(|cohort| extract(&study, &cohort, settings, folder, context)).map_err(in_input)?;
     }
-    for path in &args.retest {
-        data.repeats.push(context.timings.read.time(|| read_table(path))?);
-    }
-    conclude(&study, &data, folder, context)?;
+    data.repeats.extend(repeats);
+    conclude(&study, &data, folder, context).map_err(in_input)?;
     write_atomically(folder.join(RECORD), |file| file.write_all(record.as_bytes()))?;
-    ensure!(
-        data.failures.is_empty(),
-        "{} of {} rows failed and were left out",
-        data.failures.len(),
-        data.table.row_count()
-    );
+    let (failed, rows) = (data.failures.len(), data.table.row_count());
+    ensure!(failed == 0, "{failed} of {rows} rows failed and were left out");
     Ok(())
-}
-
-/// Whether a table is a cohort to extract. What `extract` writes names the images too, but has their features.
-pub(super) fn lists_images(table: &Table) -> bool {
-    let names_a_file = ["image", "mask"].iter().any(|name| table.column(name).is_ok());
-    let is_extracted = table.column("region").is_ok() || !Cohort::is_cohort(table);
-    names_a_file && !(is_extracted && table.names().any(is_feature_column))
 }
 
 /// The file by which a later run knows whether it would replace a different study.
 const RECORD: &str = "study.settings.toml";
 
-fn record(study: &Study, extraction: Option<&Settings>) -> anyhow::Result<String> {
+fn record(study: &Study, extraction: Option<&Settings>, retests: usize) -> anyhow::Result<String> {
     #[derive(serde::Serialize)]
     struct Record<'a> {
+        format_version: u32,
         seed: String,
+        retests: usize,
         times: &'a [f64],
         columns: &'a Columns,
         recipe: &'a Recipe,
         extraction: Option<&'a Settings>,
     }
     let Study { recipe, columns, seed, times, .. } = study;
-    Ok(toml::to_string(&Record { seed: seed.to_string(), times, columns, recipe, extraction })?)
+    Ok(toml::to_string(&Record {
+        format_version: 1,
+        seed: seed.to_string(),
+        retests,
+        times,
+        columns,
+        recipe,
+        extraction,
+    })?)
 }
 
-pub(super) fn extract(
+fn extract(
     study: &Study,
     cohort: &Cohort,
     settings: Settings,

@@ -256,6 +256,20 @@ impl ComBatModel {
     pub fn batches(&self) -> impl Iterator<Item = &str> {
         self.batches.keys().map(String::as_str)
     }
+
+    /// Forgets the columns that `keep` refuses, but no covariate, so that new tables need only those that a model uses.
+    #[must_use]
+    pub fn retain(mut self, keep: impl Fn(&str) -> bool) -> Self {
+        let is_kept = |name: &String| keep(name) || self.covariates.contains(name);
+        for effects in self.batches.values_mut() {
+            let mut columns = self.columns.iter();
+            effects.retain(|_| columns.next().is_some_and(|column| is_kept(&column.name)));
+        }
+        self.columns.retain(|column| is_kept(&column.name));
+        self.inputs.retain(is_kept);
+        self.unadjusted.retain(is_kept);
+        self
+    }
 }
 
 #[cfg(test)]

@@ -28,12 +28,8 @@ pub(super) fn hang(wall: &mut Wall<'_, '_>, lead: &Entry<'_>, entries: &[Entry<'
     scores::hang_risks(wall, entries, 0, Observed::Classes(&classes), true);
 }
 
-/// Whether each row is called positive: by the model's cut-off, or else at a probability of one half.
 fn calls(entry: &Entry<'_>) -> Option<Vec<bool>> {
-    let call = |scored: &&super::Scored| {
-        scored.group.as_ref().map(|(place, _)| place).or(scored.risks.first()).map(|&value| value >= 0.5)
-    };
-    entry.scored.iter().map(call).collect()
+    entry.scored.iter().map(|scored| scored.call()).collect()
 }
 
 fn roc(entries: &[Entry<'_>], classes: &[bool]) -> Result<Content, StudyError> {

@@ -71,7 +71,6 @@ impl Stage {
     fn narrowed(self, needed: &mut HashSet<String>) -> Self {
         let mut need_only = |columns: &mut dyn Iterator<Item = &str>| *needed = columns.map(str::to_owned).collect();
         match &self {
-            Self::Combat { model, .. } => need_only(&mut model.columns().iter().map(String::as_str)),
             Self::Pca(model) => need_only(&mut model.columns()),
             Self::KernelPca(model) => need_only(&mut model.columns().iter().map(String::as_str)),
             Self::Score(scorer) => need_only(&mut scorer.columns().into_iter()),
@@ -81,6 +80,11 @@ impl Stage {
             Self::Select(columns) => Self::Select(columns.into_iter().filter(|name| needed.contains(name)).collect()),
             Self::Impute(imputer) => Self::Impute(imputer.retain(|name| needed.contains(name))),
             Self::Scale(scaler) => Self::Scale(scaler.retain(|name| needed.contains(name))),
+            Self::Combat { scanner, model } => {
+                let model = model.retain(|name| needed.contains(name));
+                needed.extend(model.columns().iter().cloned());
+                Self::Combat { scanner, model }
+            }
             Self::Clinical(encoding) => Self::Clinical(encoding.retain(|name| needed.remove(name))),
             Self::Indicators(mut factors) => {
                 factors.retain(|name, levels| levels.iter().any(|level| needed.contains(&indicator_name(name, level))));

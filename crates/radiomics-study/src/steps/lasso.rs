@@ -25,6 +25,9 @@ pub struct Lasso {
     pub min_ratio: f64,
     /// Which penalty is taken.
     pub penalty: Penalty,
+    /// Whether a penalty that keeps every column out gives way to the largest that does not, as by default, so that
+    /// patients are still ranked.
+    pub at_least_one: bool,
     /// The rule for tied events.
     pub ties: Ties,
 }
@@ -42,7 +45,15 @@ pub enum Penalty {
 
 impl Default for Lasso {
     fn default() -> Self {
-        Self { alpha: 1.0, folds: 5, lambdas: 30, min_ratio: 0.05, penalty: Penalty::default(), ties: Ties::default() }
+        Self {
+            alpha: 1.0,
+            folds: 5,
+            lambdas: 30,
+            min_ratio: 0.05,
+            penalty: Penalty::default(),
+            at_least_one: true,
+            ties: Ties::default(),
+        }
     }
 }
 
@@ -55,7 +66,9 @@ impl Lasso {
         let lambdas = Lambdas::Grid { count: self.lambdas, min_ratio: Some(self.min_ratio) };
         let net = ElasticNet { alpha: self.alpha, lambdas, ties: self.ties, ..ElasticNet::default() };
         let path = net.cross_validate(features, training.target.response(), &training.folds(self.folds)?)?;
-        let chosen = if self.penalty == Penalty::Minimum { path.lambda_min() } else { path.lambda_1se() };
+        let best = if self.penalty == Penalty::Minimum { path.lambda_min() } else { path.lambda_1se() };
+        let keeps_some = |step: &&PathStep| self.at_least_one && !step.model.terms().is_empty();
+        let chosen = [best].into_iter().chain(&path.path.steps).find(keeps_some).unwrap_or(best);
         let mut fit = Fit::from(match &training.target {
             Target::Class(_) => Scorer::Logistic(LogisticModel::new(chosen.model.clone())),
             Target::Survival(outcomes) => {
@@ -69,6 +82,10 @@ impl Lasso {
         fit.exhibits = vec![deviance_curve(&path), coefficient_paths(&path, chosen, training)?];
         if chosen.model.terms().is_empty() {
             return Ok(fit.with_warning("the LASSO kept no feature, so every patient gets the same score"));
+        }
+        if best.model.terms().is_empty() {
+            let doubt = "inner folds favoured a model of no feature; the strongest is kept, and may be chance";
+            fit.warnings.push(doubt.to_owned());
         }
         let rows = chosen.model.slopes().map(|(name, slope)| [name.into(), slope.into()]);
         let coefficients = Content::Table(Table::from_rows(["Feature", "Coefficient"], rows)?);

@@ -2,9 +2,11 @@
 
 #![cfg(test)]
 
+mod analyses;
 mod cohort;
 mod extract;
 mod inputs;
+mod study;
 
 use std::path::Path;
 use std::process::Command;

@@ -19,10 +19,15 @@ class Timing:
     output: str
 
 
+def built(*programs: str) -> list[Path]:
+    """Builds programs of the workspace as a user would, and returns their paths."""
+    targets = [f"--bin={program}" for program in programs]
+    subprocess.run(["cargo", "build", "--release", "--quiet", *targets], cwd=WORKSPACE, check=True)
+    return [WORKSPACE / "target" / "release" / program for program in programs]
+
+
 def built_command() -> Path:
-    """Builds the command as a user would, and returns its path."""
-    subprocess.run(["cargo", "build", "--release", "--quiet", "-p", "radiomics-cli"], cwd=WORKSPACE, check=True)
-    return WORKSPACE / "target" / "release" / "radiomics"
+    return built("radiomics")[0]
 
 
 def time_command(command: Path, arguments: list[str], repeats: int) -> Timing:

@@ -4,6 +4,9 @@ use std::time::Instant;
 use radiomics::Image;
 use radiomics::extract::{Case, Extractor, Map};
 use radiomics::io::write_nifti;
+use radiomics::report::overlay_png;
+use radiomics::study::exhibit::Overlay;
+use radiomics::table::write_atomically;
 
 use crate::settings::SettingsArgs;
 use crate::{Context, messages};
@@ -20,6 +23,10 @@ pub(crate) struct Args {
     #[arg(long, value_name = "MASK")]
     exclude: Option<PathBuf>,
 
+    /// Also draw each map on the region's largest slice, as a PNG file with a colour bar
+    #[arg(long)]
+    png: bool,
+
     #[command(flatten)]
     settings: SettingsArgs,
 }
@@ -30,7 +37,8 @@ pub(crate) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     case.exclude = args.exclude;
     let folder = context.output.folder()?;
     let extractor = Extractor::new(args.settings.resolve()?)?;
-    let case = context.timings.read.time(|| extractor.read(&case))?;
+    // A picture shows more of the scan than the maps depend on.
+    let case = context.timings.read.time(|| if args.png { extractor.read_whole(&case) } else { extractor.read(&case) })?;
     case.warnings.iter().for_each(messages::warn);
 
     let (start, mut count) = (Instant::now(), 0);
@@ -44,7 +52,7 @@ pub(crate) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
         let folder = if case.regions.len() > 1 { folder.join(own_folder) } else { folder.to_owned() };
         extractor.for_each_map(&case, region, |map| {
             count += 1;
-            context.timings.write.time(|| write(map, &folder))
+            context.timings.write.time(|| write(map, &folder, args.png))
         })?;
     }
     context.timings.compute.add(start.elapsed().saturating_sub(context.timings.write.elapsed()));
@@ -53,8 +61,12 @@ pub(crate) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn write(map: Map<'_>, folder: &Path) -> anyhow::Result<()> {
+fn write(map: Map<'_>, folder: &Path, with_png: bool) -> anyhow::Result<()> {
     let path = folder.join(file_name(map.name));
+    if with_png {
+        let png = overlay_png(&Overlay::of_map(&map)?)?;
+        write_atomically(path.with_added_extension("png"), |file| file.write_all(&png))?;
+    }
     Ok(write_nifti(path.with_added_extension("nii.gz"), &Image::from(map.values))?)
 }
 

@@ -17,6 +17,7 @@ pages! {
     learners: "docs/learners.md",
     maps: "docs/maps.md",
     preprocessing: "docs/preprocessing.md",
+    report: "docs/report.md",
     selection: "docs/selection.md",
     shape_and_intensity: "docs/shape-and-intensity.md",
     statistics: "docs/statistics.md",

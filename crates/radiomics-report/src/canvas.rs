@@ -179,11 +179,13 @@ impl Canvas {
     /// Draws a marker at each point, of a shape that depends on the series.
     pub(crate) fn markers(&mut self, points: impl IntoIterator<Item = Xy>, series: usize, radius: f64, colour: Colour) {
         // The number of corners, the turn of the first, and the scale that gives each shape about the same area.
-        const SHAPES: [(u8, f64, f64); 5] = [(16, 0.0, 1.0), (4, 0.125, 1.25), (3, 0.75, 1.45), (4, 0.0, 1.3), (3, 0.25, 1.45)];
+        const SHAPES: [(u8, f64, f64); 5] =
+            [(16, 0.0, 1.0), (4, 0.125, 1.25), (3, 0.75, 1.45), (4, 0.0, 1.3), (3, 0.25, 1.45)];
         let (corners, turn, scale) = SHAPES[series % SHAPES.len()];
         let shape = |[x, y]: Xy| {
             (0..corners).map(move |corner| {
-                let (sine, cosine) = ((turn + f64::from(corner) / f64::from(corners)) * std::f64::consts::TAU).sin_cos();
+                let (sine, cosine) =
+                    ((turn + f64::from(corner) / f64::from(corners)) * std::f64::consts::TAU).sin_cos();
                 [x + radius * scale * cosine, y + radius * scale * sine]
             })
         };
@@ -273,7 +275,11 @@ fn tenths(pixels: f64) -> f64 {
 /// The finite points, without those that fall on the same pixel as an earlier one.
 pub(crate) fn distinct(points: impl IntoIterator<Item = Xy>) -> Vec<Xy> {
     let mut seen = std::collections::HashSet::new();
-    points.into_iter().filter(is_finite).filter(|point| seen.insert(point.map(|pixels| pixels.round() as i64))).collect()
+    points
+        .into_iter()
+        .filter(is_finite)
+        .filter(|point| seen.insert(point.map(|pixels| pixels.round() as i64)))
+        .collect()
 }
 
 /// The finite points that change how a line looks, so that its size follows the figure's and not the cohort's.
@@ -282,7 +288,9 @@ fn simplified(points: impl IntoIterator<Item = Xy>) -> Vec<Xy> {
     for point in points.into_iter().filter(is_finite).map(|point| point.map(tenths)) {
         let runs_on = |a: Xy, b: Xy, along: usize| {
             let across = 1 - along;
-            a[across] == b[across] && b[across] == point[across] && (b[along] - a[along]) * (point[along] - b[along]) > 0.0
+            a[across] == b[across]
+                && b[across] == point[across]
+                && (b[along] - a[along]) * (point[along] - b[along]) > 0.0
         };
         match &mut kept[..] {
             [.., last] if (0..2).all(|axis| (last[axis] - point[axis]).abs() < RESOLUTION) => {}

@@ -98,8 +98,10 @@ mod tests {
     }
 
     fn contents(folder: &Path) -> Vec<String> {
-        let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(|path| !path.ends_with(LIST));
-        let entry = |path: PathBuf| format!("{}={}", path.file_name().unwrap().display(), fs::read_to_string(&path).unwrap());
+        let paths =
+            fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(|path| !path.ends_with(LIST));
+        let entry =
+            |path: PathBuf| format!("{}={}", path.file_name().unwrap().display(), fs::read_to_string(&path).unwrap());
         paths.map(entry).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
@@ -129,7 +131,8 @@ mod tests {
     fn the_files_of_a_run_that_failed_halfway_are_still_ours() {
         let folder = tempfile::tempdir().unwrap();
         let folder = folder.path();
-        let files = ["first.svg", "first.svg/impossible.svg"].map(|path| File { path: path.to_owned(), bytes: vec![1] });
+        let files =
+            ["first.svg", "first.svg/impossible.svg"].map(|path| File { path: path.to_owned(), bytes: vec![1] });
         assert!(replace(folder, &files).is_err());
         write(folder, &[("other.svg", "2")]);
         assert_eq!(contents(folder), ["other.svg=2"]);

@@ -66,7 +66,9 @@ impl Legend {
         let entries: Vec<(Key, Block)> =
             self.entries.iter().map(|(key, label)| (*key, Block::new(label, room - INDENT))).collect();
         let widths = |columns: usize| {
-            let widest = |column| entries.iter().skip(column).step_by(columns).map(|(_, label)| label.width()).fold(0.0, f64::max);
+            let widest = |column| {
+                entries.iter().skip(column).step_by(columns).map(|(_, label)| label.width()).fold(0.0, f64::max)
+            };
             (0..columns).map(|column| INDENT + widest(column) + BETWEEN).collect::<Vec<f64>>()
         };
         let fitting = [3, 2].map(widths).into_iter().find(|widths| widths.iter().sum::<f64>() - BETWEEN <= room);

@@ -15,7 +15,11 @@ pub(crate) fn rounded(number: f64) -> String {
 
 /// Two decimals, as papers give an AUC or a hazard ratio, unless that would hide the number or pad it.
 pub(crate) fn ratio(number: f64) -> String {
-    if number == 0.0 || (0.01..100.0).contains(&number.abs()) { signed(format!("{number:.2}")) } else { rounded(number) }
+    if number == 0.0 || (0.01..100.0).contains(&number.abs()) {
+        signed(format!("{number:.2}"))
+    } else {
+        rounded(number)
+    }
 }
 
 /// Every digit of a round number, without the error that arithmetic has left on it.

@@ -29,15 +29,18 @@ struct Panels {
 
 impl Panels {
     fn new(overlay: &Overlay) -> Self {
-        let spacing_mm = if overlay.spacing_mm.iter().all(|mm| (1e-9..1e9).contains(mm)) { overlay.spacing_mm } else { [1.0; 2] };
+        let spacing_mm =
+            if overlay.spacing_mm.iter().all(|mm| (1e-9..1e9).contains(mm)) { overlay.spacing_mm } else { [1.0; 2] };
         let sides_mm = [0, 1].map(|axis| overlay.size[axis].max(1) as f64 * spacing_mm[axis]);
         let pixels_per_mm = SIDE / sides_mm[0].max(sides_mm[1]);
         let size = sides_mm.map(|mm| (mm * pixels_per_mm).round().max(1.0) as usize);
         let (greys, colours) = (window(&overlay.image), window(&overlay.map));
 
         let value = |values: &[f64], pixel: [usize; 2]| {
-            let [x, y] = [0, 1].map(|axis| ((pixel[axis] as f64 + 0.5) / size[axis] as f64 * overlay.size[axis] as f64) as usize);
-            let index = y.checked_mul(overlay.size[0]).and_then(|row| row.checked_add(x)).filter(|_| x < overlay.size[0]);
+            let [x, y] = [0, 1]
+                .map(|axis| ((pixel[axis] as f64 + 0.5) / size[axis] as f64 * overlay.size[axis] as f64) as usize);
+            let index =
+                y.checked_mul(overlay.size[0]).and_then(|row| row.checked_add(x)).filter(|_| x < overlay.size[0]);
             index.and_then(|index| values.get(index)).copied().unwrap_or(f64::NAN)
         };
         let grey = |pixel| Ramp::GREYS.at(greys.share(value(&overlay.image, pixel))).unwrap_or(Colour([0; 3]));
@@ -48,8 +51,9 @@ impl Panels {
         };
         let outlined = Raster::from_fn(size, |pixel| if is_edge(pixel) { ORANGE } else { grey(pixel) });
         // The map is opaque, since a colour mixed with grey could not be read off the colour bar.
-        let mapped =
-            Raster::from_fn(size, |pixel| Ramp::VIRIDIS.at(colours.share(value(&overlay.map, pixel))).unwrap_or_else(|| grey(pixel)));
+        let mapped = Raster::from_fn(size, |pixel| {
+            Ramp::VIRIDIS.at(colours.share(value(&overlay.map, pixel))).unwrap_or_else(|| grey(pixel))
+        });
         let length_mm = round_step(sides_mm[0] / 8.0);
         let yardstick = (format!("{} mm", round_number(length_mm)), length_mm * pixels_per_mm);
         Self { pictures: [outlined, mapped], colours, yardstick }
@@ -102,7 +106,8 @@ pub fn overlay_png(overlay: &Overlay) -> io::Result<Vec<u8>> {
     let length_left = 2 * MARGIN + pixels as usize;
     let mut texts = vec![([MARGIN, MARGIN], &name), ([length_left, footer], &length)];
     texts.extend(ticks.iter().map(|tick| ([bar_right + MARGIN, tick.pixel as usize - line_height / 2], &tick.label)));
-    let right = texts.iter().map(|([left, _], text)| left + text.chars().count() * letter_width).fold(bar_right, usize::max);
+    let right =
+        texts.iter().map(|([left, _], text)| left + text.chars().count() * letter_width).fold(bar_right, usize::max);
 
     let mut page = Raster::from_fn([right + MARGIN, footer + line_height + MARGIN], |_| WHITE);
     page.paste([MARGIN, top], &pictures[0]);

@@ -48,7 +48,8 @@ struct GridCell {
 
 impl<'a> Page<'a> {
     pub(crate) fn new(results: &'a Results, items: &'a [Item<'a>]) -> Self {
-        let (lead, rest): (Vec<_>, Vec<_>) = items.iter().partition(|item| item.basis == Basis::HeldOut && item.model.is_none());
+        let (lead, rest): (Vec<_>, Vec<_>) =
+            items.iter().partition(|item| item.basis == Basis::HeldOut && item.model.is_none());
         let has_branches = items.iter().filter_map(|item| item.model).any(|model| model != results.held_out.model);
         let section = |basis, id, title, introduction| {
             let items: Vec<&Item<'_>> = rest.iter().copied().filter(|item| item.basis == basis).collect();
@@ -57,7 +58,12 @@ impl<'a> Page<'a> {
             Section { id, title, introduction, groups }
         };
         let mut sections = vec![
-            section(Basis::HeldOut, "held-out", "Held-out patients", "Each patient here was scored by a model that had not seen them."),
+            section(
+                Basis::HeldOut,
+                "held-out",
+                "Held-out patients",
+                "Each patient here was scored by a model that had not seen them.",
+            ),
             section(Basis::Cohort, "patients", "The patients", ""),
             section(
                 Basis::Training,
@@ -94,11 +100,16 @@ impl Item<'_> {
 impl Grid {
     fn of(table: &Table) -> Self {
         let is_filled = |column: &&Column| column.is_empty() || column.texts().any(|text| !text.is_empty());
-        let columns: Vec<(&Column, bool)> = table.columns().iter().filter(is_filled).map(|column| (column, is_numeric(column))).collect();
+        let columns: Vec<(&Column, bool)> =
+            table.columns().iter().filter(is_filled).map(|column| (column, is_numeric(column))).collect();
         let shown = table.row_count().min(MOST_ROWS);
-        let row = |row| columns.iter().map(|&(column, is_number)| GridCell::new(cell_text(column, row), is_number)).collect();
+        let row =
+            |row| columns.iter().map(|&(column, is_number)| GridCell::new(cell_text(column, row), is_number)).collect();
         Self {
-            header: columns.iter().map(|&(column, is_number)| GridCell::new(column.name().to_owned(), is_number)).collect(),
+            header: columns
+                .iter()
+                .map(|&(column, is_number)| GridCell::new(column.name().to_owned(), is_number))
+                .collect(),
             rows: (0..shown).map(row).collect(),
             omitted_rows: table.row_count() - shown,
         }

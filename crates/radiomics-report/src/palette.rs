@@ -79,7 +79,8 @@ impl Ramp {
     pub(crate) const GREYS: Self = Self(&[[0; 3], [255; 3]]);
     pub(crate) const BLUES: Self = Self(&[[244, 248, 252], [8, 81, 156]]);
     /// Blue through white to red, for values about zero.
-    pub(crate) const DIVERGING: Self = Self(&[[33, 102, 172], [146, 197, 222], [247; 3], [244, 165, 130], [178, 24, 43]]);
+    pub(crate) const DIVERGING: Self =
+        Self(&[[33, 102, 172], [146, 197, 222], [247; 3], [244, 165, 130], [178, 24, 43]]);
     /// Viridis, whose lightness rises evenly.
     pub(crate) const VIRIDIS: Self = Self(&[
         [68, 1, 84],

@@ -63,11 +63,17 @@ impl Canvas {
     }
 
     pub(crate) fn horizontal_grid(&mut self, area: Rect, ticks: &[Tick]) {
-        self.lines(ticks.iter().map(|tick| [[area.left, tick.pixel], [area.right, tick.pixel]]), Stroke::solid(GRID, 1.0));
+        self.lines(
+            ticks.iter().map(|tick| [[area.left, tick.pixel], [area.right, tick.pixel]]),
+            Stroke::solid(GRID, 1.0),
+        );
     }
 
     pub(crate) fn vertical_grid(&mut self, area: Rect, ticks: &[Tick]) {
-        self.lines(ticks.iter().map(|tick| [[tick.pixel, area.top], [tick.pixel, area.bottom]]), Stroke::solid(GRID, 1.0));
+        self.lines(
+            ticks.iter().map(|tick| [[tick.pixel, area.top], [tick.pixel, area.bottom]]),
+            Stroke::solid(GRID, 1.0),
+        );
     }
 
     /// Draws the key to a ramp's colours to the right of an area.
@@ -78,7 +84,10 @@ impl Canvas {
         let bar = Rect::around([area.right + 2.0 * GAP + WIDTH / 2.0, area.centre()[1]], [WIDTH, height]);
         self.picture(bar, &Raster::of_ramp(ramp, [4, 256]));
         let ticks = scale.onto([bar.bottom, bar.top]).ticks();
-        self.lines(ticks.iter().map(|tick| [[bar.right, tick.pixel], [bar.right + TICK_LENGTH, tick.pixel]]), Stroke::AXIS);
+        self.lines(
+            ticks.iter().map(|tick| [[bar.right, tick.pixel], [bar.right + TICK_LENGTH, tick.pixel]]),
+            Stroke::AXIS,
+        );
         ticks.iter().for_each(|tick| self.text([bar.right + GAP, tick.pixel], &tick.label, Style::START));
         let label = Block::new(label, height);
         self.upright_block([self.extent().right + GAP + label.height() / 2.0, bar.centre()[1]], &label);

@@ -51,7 +51,8 @@ impl Raster {
     /// Writes a line of ASCII, with a question mark for any other character.
     pub(crate) fn write(&mut self, [left, top]: [usize; 2], text: &str) {
         let glyph = |character| get_raster(character, FontWeight::Regular, FONT);
-        let glyphs = text.chars().filter_map(|character| glyph(if character == '−' { '-' } else { character }).or(glyph('?')));
+        let glyphs =
+            text.chars().filter_map(|character| glyph(if character == '−' { '-' } else { character }).or(glyph('?')));
         for (index, glyph) in glyphs.enumerate() {
             for (y, row) in glyph.rows().enumerate() {
                 for (x, &ink) in row.iter().enumerate() {

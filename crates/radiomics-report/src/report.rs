@@ -104,7 +104,11 @@ impl<'a> Item<'a> {
             Content::Table(table) => Body::Table(table.clone()),
             _ => Body::Figure(figures::draw(exhibit)?),
         };
-        Some(Self { basis: exhibit.basis, model: exhibit.model.as_deref(), ..Self::new(&exhibit.title, &exhibit.caption, body) })
+        Some(Self {
+            basis: exhibit.basis,
+            model: exhibit.model.as_deref(),
+            ..Self::new(&exhibit.title, &exhibit.caption, body)
+        })
     }
 }
 
@@ -116,7 +120,9 @@ fn flow_items(results: &Results) -> impl Iterator<Item = (&str, Item<'_>)> {
     let ids = Column::text("Patient", excluded.iter().map(|row| &row.id));
     let table = Table::new([ids, Column::text("Reason", excluded.iter().map(|row| &row.reason))]).ok();
     let table = table.filter(|_| !excluded.is_empty()).map(|table| Item::new("Rows left out", "", Body::Table(table)));
-    [("patient-flow", Item::new(title, caption, Body::Figure(chart)))].into_iter().chain(table.map(|item| ("rows-left-out", item)))
+    [("patient-flow", Item::new(title, caption, Body::Figure(chart)))]
+        .into_iter()
+        .chain(table.map(|item| ("rows-left-out", item)))
 }
 
 /// A study gives its exhibits safe names, but a caller can change them.

@@ -38,7 +38,8 @@ pub(crate) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let folder = context.output.folder()?;
     let extractor = Extractor::new(args.settings.resolve()?)?;
     // A picture shows more of the scan than the maps depend on.
-    let case = context.timings.read.time(|| if args.png { extractor.read_whole(&case) } else { extractor.read(&case) })?;
+    let case =
+        context.timings.read.time(|| if args.png { extractor.read_whole(&case) } else { extractor.read(&case) })?;
     case.warnings.iter().for_each(messages::warn);
 
     let (start, mut count) = (Instant::now(), 0);

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, ensure};
 use clap::FromArgMatches;
 use radiomics::extract::{Cohort, CohortRun, Settings};
+use radiomics::report::Report;
 use radiomics::study::exhibit::Content;
 use radiomics::study::{Columns, Dataset, Recipe, Results, Study};
 use radiomics::table::{Cell, Table, read_table, write_atomically, write_csv, write_table};
@@ -192,6 +193,9 @@ pub(super) fn conclude(study: &Study, data: &Dataset, folder: &Path, context: &C
     let findings = context.timings.compute.time(|| study.run(data))?;
     context.timings.write.time(|| findings.write(folder))?;
     let results = &findings.results;
+    for kept in context.timings.write.time(|| Report::new(results).write(folder))? {
+        messages::note(format_args!("note: a file of yours was in the report's way, and is now {}", kept.display()));
+    }
     remark(results);
     let mut printed = Vec::new();
     match context.output.format() {
@@ -237,7 +241,8 @@ fn summary(results: &Results, folder: &Path) -> anyhow::Result<String> {
     let (recipe, validation, folder) = (&results.recipe, &results.validation, folder.display());
     let sentences = results.summary.join("\n");
     Ok(format!(
-        "Recipe {recipe}, judged by {validation}\n\n{}\n{sentences}\n\nThe model and results are in {folder}\n",
-        aligned(&table)
+        "Recipe {recipe}, judged by {validation}\n\n{}\n{sentences}\n\nOpen {} in {folder}, beside the model and results\n",
+        aligned(&table),
+        Report::PAGE
     ))
 }

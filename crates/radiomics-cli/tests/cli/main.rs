@@ -7,6 +7,7 @@ mod cohort;
 mod extract;
 mod inputs;
 mod study;
+mod manual;
 
 use std::path::Path;
 use std::process::Command;

@@ -9,7 +9,9 @@ fn run_commands_of(page: &str) {
     let page = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(page)).unwrap();
     let blocks = page.split("```sh").skip(1).flat_map(|rest| rest.split("```").next());
     let commands: Vec<&str> = (blocks.flat_map(str::lines))
-        .flat_map(|line| ["radiomics ", "cargo run --release -p radiomics-cli -- "].map(|start| line.strip_prefix(start)))
+        .flat_map(|line| {
+            ["radiomics ", "cargo run --release -p radiomics-cli -- "].map(|start| line.strip_prefix(start))
+        })
         .flat_map(|command| command?.split('#').next())
         .collect();
     assert!(commands.len() > 3, "{commands:?}");

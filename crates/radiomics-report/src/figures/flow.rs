@@ -60,9 +60,14 @@ fn reasons(flow: &Flow) -> Block {
 
 fn cohorts(cohorts: &[CohortSize], metric: Metric) -> Vec<Block> {
     let facts = |cohort: &CohortSize| {
-        let events = if metric == Metric::Auc { format!("{} positive", cohort.events) } else { counted(cohort.events, "event") };
+        let events =
+            if metric == Metric::Auc { format!("{} positive", cohort.events) } else { counted(cohort.events, "event") };
         let rows = (cohort.rows != cohort.patients).then(|| counted(cohort.rows, "row"));
-        [cohort.name.clone(), counted(cohort.patients, "patient")].into_iter().chain(rows).chain([events]).collect::<Vec<_>>()
+        [cohort.name.clone(), counted(cohort.patients, "patient")]
+            .into_iter()
+            .chain(rows)
+            .chain([events])
+            .collect::<Vec<_>>()
     };
     let stacked = |lines: Vec<String>, width| lines.iter().map(|line| Block::new(line, width)).reduce(Block::over);
     if cohorts.len() > MOST_BOXES {

@@ -19,7 +19,8 @@ const SPANNED: f64 = 0.98;
 pub(super) fn draw(map: &HeatMap) -> Canvas {
     let rows = Rows::new(map.rows.iter().map(String::as_str), (120.0 / map.rows.len().max(1) as f64).max(20.0));
     let area = rows.area(WIDTH);
-    let mut sizes: Vec<f64> = map.values.iter().flatten().filter(|value| value.is_finite()).map(|value| value.abs()).collect();
+    let mut sizes: Vec<f64> =
+        map.values.iter().flatten().filter(|value| value.is_finite()).map(|value| value.abs()).collect();
     sizes.sort_by(f64::total_cmp);
     let reach = radiomics_core::quantile_of_sorted(&sizes, SPANNED).filter(|&reach| reach > 0.0).unwrap_or(1.0);
     let scale = Scale::linear([-reach, reach], [0.0, 1.0]);

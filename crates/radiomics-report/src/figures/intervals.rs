@@ -35,7 +35,8 @@ pub(super) fn draw(plot: &Intervals) -> Canvas {
             let (x, sweep) = (scale.nearest_pixel(limit), if scale.holds(limit) { 0.0 } else { 6.0 * inwards });
             [[x + sweep, y - 4.0], [x, y], [x + sweep, y + 4.0]]
         });
-        canvas.lines(ends.iter().map(|end| end.to_vec()).chain([vec![ends[0][1], ends[1][1]]]), Stroke::solid(BLUE, 1.5));
+        canvas
+            .lines(ends.iter().map(|end| end.to_vec()).chain([vec![ends[0][1], ends[1][1]]]), Stroke::solid(BLUE, 1.5));
         canvas.markers(scale.holds(interval.estimate).then(|| [scale.pixel(interval.estimate), y]), 1, 4.0, BLUE);
         let [estimate, lower, upper] = [interval.estimate, interval.lower, interval.upper].map(ratio);
         canvas.text([area.right + 2.0 * GAP, y], &format!("{estimate} ({lower} to {upper})"), Style::START);

@@ -40,7 +40,10 @@ pub(super) fn draw(nomogram: &Nomogram) -> Canvas {
 impl Ruler {
     fn of_axis(axis: &NomogramAxis, scale: &Scale) -> Self {
         let ticks = axis.ticks.iter().filter(|tick| scale.holds(tick.points));
-        Self::new(&axis.label, ticks.map(|tick| Tick { pixel: scale.pixel(tick.points), label: tick.label.clone() }).collect())
+        Self::new(
+            &axis.label,
+            ticks.map(|tick| Tick { pixel: scale.pixel(tick.points), label: tick.label.clone() }).collect(),
+        )
     }
 
     /// Gives each label the first tier with room for it. On a scale of numbers, those between the ends can be read off

@@ -3,8 +3,6 @@
 //! `RADIOMICS_PEER_TABLES` names the folder that `stats/time_peers.R` of the reference data has filled. Each task
 //! prints the value that the peers print as their check.
 
-#![allow(clippy::print_stdout, reason = "the checks are for the reader")]
-
 use std::fmt::Debug;
 use std::path::Path;
 

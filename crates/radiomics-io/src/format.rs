@@ -58,7 +58,7 @@ pub fn source_files(path: impl AsRef<Path>) -> Vec<PathBuf> {
 }
 
 /// Every file below `root`, in order of name and through links.
-pub(crate) fn walk(root: &Path) -> impl Iterator<Item = walkdir::Result<PathBuf>> {
+pub(crate) fn walk(root: &Path) -> impl Iterator<Item = Result<PathBuf, walkdir::Error>> {
     let entries = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
     entries.filter_map(|entry| entry.map(|entry| entry.file_type().is_file().then(|| entry.into_path())).transpose())
 }

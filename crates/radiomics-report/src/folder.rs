@@ -53,7 +53,7 @@ pub(crate) fn replace(folder: &Path, files: &[File]) -> io::Result<Vec<PathBuf>>
 }
 
 fn checksum(bytes: &[u8]) -> String {
-    format!("{:x}", Sha1::digest(bytes))
+    base16ct::lower::encode_string(&Sha1::digest(bytes))
 }
 
 /// The listed files that lie inside the folder. Without a list that we can read, no file is known to be ours.

@@ -6,8 +6,8 @@ mod analyses;
 mod cohort;
 mod extract;
 mod inputs;
-mod study;
 mod manual;
+mod study;
 
 use std::path::Path;
 use std::process::Command;

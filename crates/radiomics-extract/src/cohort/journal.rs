@@ -53,7 +53,7 @@ impl Journal {
             (fs::metadata(&path).ok().map(|file| (file.len(), file.modified().ok())), fs::canonicalize(path).ok())
         };
         let choices = (&case.series, &case.roi, case.label, case.layer);
-        format!("{:x}", Sha1::digest(format!("{:?}", (choices, files.map(stamp).collect::<Vec<_>>()))))
+        base16ct::lower::encode_string(&Sha1::digest(format!("{:?}", (choices, files.map(stamp).collect::<Vec<_>>()))))
     }
 
     pub(super) fn get(&self, key: &str) -> Option<&Record> {

@@ -81,7 +81,7 @@ fn image_hash(image: &Image) -> String {
     } else {
         image.slices().for_each(|slice| update(&mut hash, slice.as_slice(), |value| (value as f32).to_le_bytes()));
     }
-    format!("{:x}", hash.finalize())
+    base16ct::lower::encode_string(&hash.finalize())
 }
 
 /// The same for a mask as `u32`, of which only the box around the labels is held.
@@ -99,7 +99,7 @@ fn mask_hash(labels: &Image) -> Option<String> {
         }
         update(&mut hash, &slice, u32::to_le_bytes);
     }
-    Some(format!("{:x}", hash.finalize()))
+    Some(base16ct::lower::encode_string(&hash.finalize()))
 }
 
 fn update<T: Copy, const N: usize>(hash: &mut Sha1, values: &[T], bytes_of: impl Fn(T) -> [u8; N]) {

@@ -98,7 +98,7 @@ impl Extractor {
     ) -> Result<LoadedCase, ExtractError> {
         let settings = self.settings();
         if let Some((column, _)) =
-            [("image", &case.image), ("mask", &case.mask)].iter().find(|(_, path)| path.as_os_str().is_empty())
+            [("image", &case.image), ("mask", &case.mask)].iter().find(|(_, path)| path.is_empty())
         {
             return Err(ExtractError::NoFile { column });
         }

@@ -45,5 +45,5 @@ pub(crate) fn named_values(table: &FeatureTable, columns: &[impl AsRef<str>]) ->
 
 /// Refuses a model that was edited or truncated in storage.
 pub(crate) fn check_model(sound: bool, reason: &'static str) -> Result<(), StatsError> {
-    if sound { Ok(()) } else { Err(StatsError::DamagedModel { reason }) }
+    sound.ok_or(StatsError::DamagedModel { reason })
 }

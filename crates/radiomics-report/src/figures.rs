@@ -13,7 +13,7 @@ mod tree;
 
 use radiomics_study::exhibit::{Basis, Content, Exhibit};
 
-use crate::canvas::{Canvas, Style, Svg};
+use crate::canvas::{Style, Svg};
 use crate::overlay;
 use crate::palette::GREY;
 use crate::text::LINE_HEIGHT;

@@ -104,10 +104,10 @@ fn paragraphs(results: &Results, judge: &Judge<'_>, steps: &[&Step], has_setting
     let done: Vec<String> = steps.iter().map(|step| described(step, kind)).collect();
     vec![
         format!(
-            "The outcome was {}. Of {}, {} had to be left out, which left {}. {} {origin}.",
+            "The outcome was {}. Of {}, {} had to be left out, so the study had {}. {} {origin}.",
             results.outcome,
             counted(flow.rows, "row"),
-            flow.excluded.len(),
+            if flow.excluded.is_empty() { "none".to_owned() } else { flow.excluded.len().to_string() },
             sizes.join(", "),
             counted(results.feature_count, "feature"),
         ),

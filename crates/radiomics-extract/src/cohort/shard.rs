@@ -69,7 +69,7 @@ impl From<Shard> for String {
 /// All that a merge needs, so that it does not depend on the format that the shard's table was written in.
 #[derive(Serialize, Deserialize)]
 struct ShardFile {
-    format: FormatVersion,
+    format_version: FormatVersion,
     version: String,
     shard: Shard,
     settings: Settings,
@@ -107,7 +107,7 @@ impl CohortFeatures {
     pub fn write_shard_beside(&self, table: impl AsRef<Path>) -> Result<(), CohortError> {
         let cells = |column: &Column| (column.name().to_owned(), column.texts().map(Into::into).collect());
         let contents = ShardFile {
-            format: FormatVersion,
+            format_version: FormatVersion,
             version: env!("CARGO_PKG_VERSION").to_owned(),
             shard: self.shard,
             settings: self.settings.clone(),

@@ -42,7 +42,7 @@ use crate::Naming;
 #[non_exhaustive]
 pub struct Settings {
     /// The version of the file format.
-    pub format: FormatVersion,
+    pub format_version: FormatVersion,
     /// Whose names `features` and the columns use.
     pub naming: Naming,
     /// Whose habits the steps between the kernels follow. pyradiomics computes in `f32` on an `f32` image, takes label
@@ -102,7 +102,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            format: FormatVersion,
+            format_version: FormatVersion,
             naming: Naming::Ibsi,
             convention: Convention::Ibsi,
             diagnostics: false,
@@ -202,7 +202,7 @@ pub enum ShapeRegion {
     OutlinedInResegmentedBox,
 }
 
-/// The `format = 1` of a settings file. A file of a later format is refused, and not half understood.
+/// The `format_version = 1` of a settings file. A file of a later format is refused, and not half understood.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "u32", into = "u32")]
 pub struct FormatVersion;

@@ -194,5 +194,5 @@ fn relative(path: &Path, folder: &Path) -> String {
     }
     let way: PathBuf =
         folder.components().skip(shared).map(|_| Component::ParentDir).chain(path.components().skip(shared)).collect();
-    if way.as_os_str().is_empty() { ".".to_owned() } else { way.display().to_string() }
+    if way.is_empty() { ".".to_owned() } else { way.display().to_string() }
 }

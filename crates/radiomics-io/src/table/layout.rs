@@ -22,7 +22,7 @@ impl Row {
         self.fields.iter().map(|field| {
             let trimmed = field.trim();
             // After `, ` the CSV parser takes quotation marks for part of the text.
-            let unquoted = || trimmed.strip_prefix('"')?.strip_suffix('"');
+            let unquoted = || trimmed.strip_circumfix('"', '"');
             unguarded(field.starts_with(' ').then(unquoted).flatten().unwrap_or(trimmed))
         })
     }

@@ -25,7 +25,7 @@ impl Fields {
             let line = String::from_utf8_lossy(&bytes);
             if let Some((key, value)) = line.split_once(separator).filter(|_| !line.starts_with('#')) {
                 // NRRD writes its free-form pairs as `key:=value`.
-                let value = value.strip_prefix('=').unwrap_or(value);
+                let value = value.trim_prefix('=');
                 fields.values.insert(normalised(key), value.trim().to_owned());
             }
             if is_last(line.trim()) {

@@ -98,7 +98,7 @@ fn check_case(folder: &Path, case: &Value) -> Verdict {
 fn check_mentions(message: &str, expected: &Value) -> Verdict {
     let mut words = expected["mention_any"].as_array().unwrap().iter().map(|word| word.as_str().unwrap());
     let mentioned = words.any(|word| message.to_lowercase().contains(&word.to_lowercase()));
-    mentioned.then_some(()).ok_or(format!("{message:?} does not say that {}", expected["cause"]))
+    mentioned.ok_or(format!("{message:?} does not say that {}", expected["cause"]))
 }
 
 struct Tolerance {
@@ -124,7 +124,7 @@ impl Tolerance {
 fn near(what: &str, found: &[f64], expected: &Value, absolute: f64, relative: f64) -> Verdict {
     let close = |(found, expected): (&f64, f64)| (found - expected).abs() <= absolute + relative * expected.abs();
     let agrees = expected.is_null() || found.iter().zip(numbers(expected)).all(close);
-    agrees.then_some(()).ok_or(format!("{what} is {found:?}, not {expected}"))
+    agrees.ok_or(format!("{what} is {found:?}, not {expected}"))
 }
 
 /// Checks the finite values' extremes, and returns their sum and number.

@@ -149,7 +149,7 @@ pub(super) fn hang_risks(
     let risks: Vec<(&Entry<'_>, Vec<f64>)> =
         entries.iter().filter_map(|entry| Some((entry, entry.risks(time)?))).collect();
     let Some(&(lead, _)) = risks.first().filter(|(lead, _)| !lead.line.is_baseline) else { return };
-    let when = if let Observed::Events { time, .. } = observed { format!(" at {time}") } else { String::new() };
+    let when = if let Observed::Events { time, .. } = observed { format!(" at time {time}") } else { String::new() };
     let caption = "Patients are grouped by predicted risk; bars are 95% intervals of what was observed.";
     wall.hang(lead, &format!("Calibration{when}"), caption, calibration_curves(&risks, observed));
     if with_decisions {

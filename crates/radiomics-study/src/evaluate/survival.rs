@@ -30,7 +30,12 @@ pub(super) fn hang(wall: &mut Wall<'_, '_>, lead: &Entry<'_>, entries: &[Entry<'
     let times = &judge.roles.times;
     if let Some(last) = times.len().checked_sub(1) {
         let caption = "Patients with the event by that time against those followed beyond it, weighted for censoring.";
-        wall.hang(lead, &format!("ROC curves at {}", times[last]), caption, roc(entries, &outcomes, last, times[last]));
+        wall.hang(
+            lead,
+            &format!("ROC curves at time {}", times[last]),
+            caption,
+            roc(entries, &outcomes, last, times[last]),
+        );
         let caption = "A lower Brier score is better. A calibration slope under 1 means that risks are too extreme.";
         wall.hang(lead, "Accuracy over time", caption, accuracy(entries, &outcomes, times));
     }

@@ -111,7 +111,7 @@ impl Data {
 }
 
 fn argument<'a>(call: &'a str, function: &str) -> Option<&'a str> {
-    call.strip_prefix(function)?.strip_prefix('(')?.strip_suffix(')')
+    call.strip_prefix(function)?.strip_circumfix('(', ')')
 }
 
 fn outcomes(times: &[f64], statuses: &[f64]) -> Vec<Outcome> {

@@ -31,7 +31,7 @@ pub(crate) fn header_beside(path: &Path) -> Option<PathBuf> {
 fn partner_names(path: &Path, own: &str, other: &str) -> Vec<String> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let lower = name.to_ascii_lowercase();
-    let Some(stem) = lower.strip_suffix(".gz").unwrap_or(&lower).strip_suffix(&format!(".{own}")) else {
+    let Some(stem) = lower.trim_suffix(".gz").strip_suffix(&format!(".{own}")) else {
         return Vec::new();
     };
     let mut endings = [other.to_owned(), format!("{other}.gz")];

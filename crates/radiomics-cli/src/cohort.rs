@@ -1,12 +1,13 @@
 //! Running a cohort with a progress bar, and handing its features over.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{bail, ensure};
-use radiomics::extract::{Cohort, CohortFeatures, CohortRun, Extractor, Progress, Settings};
+use radiomics::extract::{Cohort, CohortFeatures, CohortRun, Extractor, Notice, Progress, Settings};
 
 use crate::{Context, messages};
 
@@ -79,7 +80,19 @@ impl Context {
     }
 }
 
+/// Prints each warning once, after the cases that it concerns, and then each failure.
 pub(crate) fn report(features: &CohortFeatures) {
-    features.warnings.iter().for_each(messages::warn);
+    let mut alike: BTreeMap<&str, Vec<&Notice>> = BTreeMap::new();
+    features.warnings.iter().for_each(|notice| alike.entry(&notice.message).or_default().push(notice));
+    for notice in &features.warnings {
+        match alike.remove(notice.message.as_str()).unwrap_or_default().as_slice() {
+            [] => {}
+            [_] => messages::warn(notice),
+            several => {
+                let cases: Vec<&str> = several.iter().map(|notice| notice.case.as_str()).collect();
+                messages::warn(format_args!("{}: {}", cases.join(", "), notice.message));
+            }
+        }
+    }
     features.failures.iter().for_each(|failure| messages::note(format_args!("error: {failure}")));
 }

@@ -74,7 +74,7 @@ fn a_table_of_other_settings_is_replaced_only_by_force() {
 fn bad_input_exits_with_1_and_bad_usage_with_2() {
     let folder = one_case();
     assert_eq!(radiomics(folder.path(), "extract gone.nii mask.nii").fails(1, "gone.nii").stdout, "");
-    radiomics(folder.path(), "extract scan.nii mask.nii -s format:2").fails(1, "format 2");
+    radiomics(folder.path(), "extract scan.nii mask.nii -s format_version:2").fails(1, "format 2");
     fs::write(folder.path().join("blank.toml"), "\n").unwrap();
     radiomics(folder.path(), "extract scan.nii mask.nii -p blank.toml").fails(1, "is empty");
     radiomics(folder.path(), "extract scan.nii").fails(2, "name its mask");

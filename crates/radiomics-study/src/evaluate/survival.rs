@@ -8,6 +8,7 @@ use super::gallery::{Entry, Wall};
 use super::{Judge, Scored, scores};
 use crate::StudyError;
 use crate::exhibit::{Content, Point, SurvivalCurve, SurvivalCurves};
+use crate::model::Groups;
 use crate::wording::{interval, p_value, round_ticks};
 
 const GROUPS: &str = "The cut-offs between the groups were fixed on training patients. Ticks mark censoring.";
@@ -77,10 +78,13 @@ impl RiskGroups {
             scored.iter().filter_map(|scored| scored.group.as_ref().zip(judge.sample.survival[scored.row])).collect();
         rows.sort_by(|((a, _), _), ((b, _), _)| a.total_cmp(b));
         let mut groups: Vec<(String, Vec<Outcome>)> = Vec::new();
+        // Pooled folds may differ in their number of groups, and then only the two ends mean the same in each.
+        let has_one_middle = rows.iter().any(|((_, name), _)| name == Groups::MIDDLE);
         for ((_, name), outcome) in rows {
+            let name = if has_one_middle && name.starts_with(Groups::MIDDLE) { Groups::MIDDLE } else { name };
             match groups.iter_mut().find(|(other, _)| other == name) {
                 Some((_, outcomes)) => outcomes.push(outcome),
-                None => groups.push((name.clone(), vec![outcome])),
+                None => groups.push((name.to_owned(), vec![outcome])),
             }
         }
         Self(groups)
@@ -91,7 +95,10 @@ impl RiskGroups {
         let risk_times = round_ticks(0.0, longest);
         let groups =
             self.0.iter().map(|(name, outcomes)| curve(name, outcomes, &risk_times)).collect::<Result<_, _>>()?;
-        let time_label = judge.roles.survival.as_ref().map(|[time, _]| format!("Time ({time})")).unwrap_or_default();
+        let time_label = match &judge.roles.survival {
+            Some([column, _]) if !column.eq_ignore_ascii_case("time") => format!("Time ({column})"),
+            _ => "Time".to_owned(),
+        };
         Ok(Content::Survival(SurvivalCurves { time_label, risk_times, groups, notes: self.tests() }))
     }
 

@@ -10,6 +10,8 @@ pub(crate) struct Groups {
 }
 
 impl Groups {
+    pub(crate) const MIDDLE: &str = "intermediate risk";
+
     pub(crate) fn of_risk(cut_offs: Vec<f64>) -> Self {
         let names = (0..=cut_offs.len()).map(|group| Self::risk_name(group, cut_offs.len() + 1)).collect();
         Self { cut_offs, names }
@@ -17,10 +19,10 @@ impl Groups {
 
     fn risk_name(group: usize, count: usize) -> String {
         match (group, count) {
-            (_, 1) | (1, 3) => "intermediate risk".to_owned(),
+            (_, 1) | (1, 3) => Self::MIDDLE.to_owned(),
             (0, _) => "low risk".to_owned(),
             _ if group + 1 == count => "high risk".to_owned(),
-            _ => format!("intermediate risk {group}"),
+            _ => format!("{} {group}", Self::MIDDLE),
         }
     }
 

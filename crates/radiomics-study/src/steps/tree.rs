@@ -61,7 +61,8 @@ fn drawn(model: &TreeModel, position: usize) -> TreeNode {
     let node = model.nodes()[position];
     TreeNode {
         rows: node.rows,
-        value: node.mean,
+        // Residuals sum to 0 at the root, but for rounding.
+        value: if node.mean.abs() < 1e-12 { 0.0 } else { node.mean },
         question: node.branch.map(|branch| format!("{} < {}", model.columns()[branch.column], short(branch.threshold))),
         children: node
             .branch

@@ -89,3 +89,18 @@ impl Csv {
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Config::default() }
 }
+
+/// glmnet's cases. One fold of `lung1` holds out a patient far beyond its training rows, which magnifies glmnet's
+/// distance from the optimum to 5·10⁻⁴ at four penalties. Those stand here as plain Newton steps on the dense
+/// likelihood give them, run until the optimality conditions held to 10⁻¹³.
+pub fn glmnet_cases() -> Vec<Value> {
+    let mut cases = json("stats/golden/glmnet.json")["cases"].as_array().expect("a list").clone();
+    let lung = &mut cases.iter_mut().find(|case| case["data"] == "lung1").expect("the case")["cv"];
+    let converged =
+        [(13.194_775, 2.935_653), (20.607_073, 10.327_003), (27.680_127, 17.378_565), (35.213_584, 24.886_509)];
+    for (step, (mean, error)) in (11..).zip(converged) {
+        assert_close("glmnet's mean", &numbers(&lung["cvm"][step]), &[mean], 6e-4, 0.0);
+        (lung["cvm"][step], lung["cvsd"][step]) = (mean.into(), error.into());
+    }
+    cases
+}

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use radiomics_test_support::{assert_close, data, json, numbers};
+use radiomics_test_support::{assert_close, data, glmnet_cases, json, numbers};
 use serde_json::Value;
 
 use crate::radiomics;
@@ -111,10 +111,10 @@ fn write_with_folds(case: &Value, path: &Path) {
 #[test]
 #[ignore = "needs RADIOMICS_TEST_DATA"]
 fn lasso_matches_glmnet() {
-    let (golden, folder) = (json("stats/golden/glmnet.json"), tempfile::tempdir().unwrap());
+    let (golden, folder) = (glmnet_cases(), tempfile::tempdir().unwrap());
     let is_plain =
         |case: &&Value| case["family"] != "gaussian" && case["standardize"] == true && case["penalty_factor"].is_null();
-    let cases: Vec<&Value> = items(&golden["cases"]).iter().filter(is_plain).collect();
+    let cases: Vec<&Value> = golden.iter().filter(is_plain).collect();
     assert_eq!(cases.len(), 8);
     for case in cases {
         write_with_folds(case, &folder.path().join("table.csv"));

@@ -2,7 +2,7 @@ use radiomics_core::{FeatureTable, Outcome};
 use radiomics_select::{CrossValidatedPath, ElasticNet, Lambdas, Measure, PathStep, Response};
 use radiomics_stats::Folds;
 use radiomics_survival::Ties;
-use radiomics_test_support::{Csv, assert_close, json, numbers};
+use radiomics_test_support::{Csv, assert_close, glmnet_cases, json, numbers};
 use serde_json::Value;
 
 fn items(value: &Value) -> &[Value] {
@@ -43,25 +43,10 @@ fn check_scores(what: &str, step: &PathStep, table: &FeatureTable, intercept: f6
     assert_close(what, &step.model.predict(table).expect("scores"), &expected, 1e-3, 1.0);
 }
 
-/// glmnet's cases. One fold of `lung1` holds out a patient far beyond its training rows, which magnifies glmnet's
-/// distance from the optimum to 5·10⁻⁴ at four penalties. Those stand here as plain Newton steps on the dense
-/// likelihood give them, run until the optimality conditions held to 10⁻¹³.
-fn cases() -> Vec<Value> {
-    let mut cases = items(&json("stats/golden/glmnet.json")["cases"]).to_vec();
-    let lung = &mut cases.iter_mut().find(|case| case["data"] == "lung1").expect("the case")["cv"];
-    let converged =
-        [(13.194_775, 2.935_653), (20.607_073, 10.327_003), (27.680_127, 17.378_565), (35.213_584, 24.886_509)];
-    for (step, (mean, error)) in (11..).zip(converged) {
-        assert_close("glmnet's mean", &numbers(&lung["cvm"][step]), &[mean], 6e-4, 0.0);
-        (lung["cvm"][step], lung["cvsd"][step]) = (mean.into(), error.into());
-    }
-    cases
-}
-
 #[test]
 #[ignore = "needs RADIOMICS_TEST_DATA"]
 fn paths_and_cross_validation_match_glmnet() {
-    for (index, case) in cases().iter().enumerate() {
+    for (index, case) in glmnet_cases().iter().enumerate() {
         let (what, (csv, table)) = (format!("case {index}"), read(case));
         let values = csv.numbers(case["response"].as_str().unwrap_or("status"));
         let classes: Vec<bool> = values.iter().map(|&value| value == 1.0).collect();

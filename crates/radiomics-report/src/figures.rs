@@ -28,7 +28,6 @@ pub fn figure_svg(exhibit: &Exhibit) -> Option<String> {
 
 pub(crate) fn draw(exhibit: &Exhibit) -> Option<Svg> {
     let mut canvas = match &exhibit.content {
-        Content::Table(_) => return None,
         Content::Curves(curves) => curves::draw(curves),
         Content::Survival(curves) => survival::draw(curves),
         Content::Bars(bars) => bars::draw(bars),
@@ -39,6 +38,7 @@ pub(crate) fn draw(exhibit: &Exhibit) -> Option<Svg> {
         Content::Tree(root) => tree::draw(root),
         Content::Nomogram(nomogram) => nomogram::draw(nomogram),
         Content::Overlay(map) => overlay::draw(map),
+        _ => return None,
     };
     if exhibit.basis == Basis::Training {
         let extent = canvas.extent();

@@ -61,6 +61,7 @@ pub enum Basis {
 /// The data of an exhibit.
 #[derive(Debug, Clone, PartialEq, serde::Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Content {
     /// Text and numbers. A column of p-values is named `p`, or has a name that ends in ` p`.
     #[serde(serialize_with = "serialise_table")]

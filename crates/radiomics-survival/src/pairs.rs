@@ -61,7 +61,7 @@ impl Tally {
         let mut node = rank as usize + 1;
         while let Some(sum) = self.tree.get_mut(node) {
             *sum += weight;
-            node += node & node.wrapping_neg();
+            node += node.isolate_lowest_one();
         }
     }
 

@@ -109,7 +109,7 @@ fn located(folder: &Path, path: &str) -> PathBuf {
 fn whole_numbers(column: &Column, least: u32) -> Option<Vec<Option<u32>>> {
     let whole = |cell: Cell<'_>| match cell.number()? {
         number if number.is_nan() => Some(None),
-        number => Some(Some(number as u32)).filter(|_| f64::from(number as u32) == number && number as u32 >= least),
+        number => (f64::from(number as u32) == number && number as u32 >= least).then_some(Some(number as u32)),
     };
     column.cells().map(whole).collect()
 }

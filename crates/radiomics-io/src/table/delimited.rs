@@ -30,7 +30,7 @@ fn separator(text: &str) -> u8 {
         }
         lines_by_width.into_iter().map(|(width, lines)| (lines, width)).max()
     };
-    [b'|', b'\t', b';', b','].into_iter().max_by_key(agreement).unwrap_or(b',')
+    b"|\t;,".iter().copied().max_by_key(agreement).unwrap_or(b',')
 }
 
 fn rows(text: &str, separator: u8) -> impl Iterator<Item = Result<Row, TableFault>> {

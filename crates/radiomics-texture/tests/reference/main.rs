@@ -1,6 +1,6 @@
 //! The texture features against oracles that share no code with them.
 
-#![allow(clippy::unwrap_used, clippy::panic, reason = "helpers of tests fail by panicking")]
+#![cfg(test)]
 
 mod collage;
 mod extremes;

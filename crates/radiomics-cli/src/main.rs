@@ -53,7 +53,7 @@ fn main() -> ExitCode {
     heap::tune();
     let Cli { command, output, jobs, timings: wants_timings } = Cli::parse();
     let context = Context { output, timings: Timings::default() };
-    let result = use_threads(jobs).and_then(|()| command.run(&context));
+    let result = context.output.check().and_then(|()| use_threads(jobs)).and_then(|()| command.run(&context));
     if let Some(error) = result.as_ref().err().filter(|error| !error.is::<messages::AlreadyReported>()) {
         messages::error(error);
     }

@@ -33,6 +33,15 @@ pub(crate) enum Format {
 }
 
 impl Output {
+    /// Refuses the name of a workbook, under which text would not open.
+    pub(crate) fn check(&self) -> anyhow::Result<()> {
+        let extension = self.path.as_deref().and_then(Path::extension).unwrap_or_default();
+        match ["xlsx", "xls", "ods"].iter().any(|workbook| extension.eq_ignore_ascii_case(workbook)) {
+            true => Err(messages::usage("workbooks are read but not written; end -o in .csv, which spreadsheets open")),
+            false => Ok(()),
+        }
+    }
+
     pub(crate) fn format(&self) -> Format {
         let extension = self.path.as_deref().and_then(Path::extension).and_then(|extension| extension.to_str());
         let by_extension = extension.and_then(|extension| clap::ValueEnum::from_str(extension, true).ok());

@@ -12,8 +12,20 @@ use unicode_normalization::UnicodeNormalization;
 pub use values::{Binary, Factor};
 
 /// Headers that mark the patient's identifier, as [`loose`] spells them, best first.
-const ID_HEADERS: [&str; 9] =
-    ["id", "patientid", "patient", "subjectid", "subject", "caseid", "case", "pid", "participantid"];
+const ID_HEADERS: [&str; 12] = [
+    "id",
+    "patientid",
+    "patient",
+    "subjectid",
+    "subject",
+    "caseid",
+    "case",
+    "pid",
+    "participantid",
+    "patientnumber",
+    "mrn",
+    "recordid",
+];
 
 /// Named columns of text or numbers, all of one length.
 ///
@@ -137,12 +149,18 @@ impl Table {
 
     /// The column of patient identifiers: the one headed `id`, `patient_id`, `patient`, `subject`, `case` or the like.
     pub fn id_column(&self) -> Option<&Column> {
+        self.id_columns().first().copied()
+    }
+
+    /// Every column that is headed like an identifier, the likeliest first.
+    pub fn id_columns(&self) -> Vec<&Column> {
         let rank = |column: &Column| {
             let name = loose(column.name());
             ID_HEADERS.iter().position(|header| *header == name)
         };
-        let ranked = self.columns.iter().filter_map(|column| Some((rank(column)?, column)));
-        ranked.min_by_key(|(rank, _)| *rank).map(|(_, column)| column)
+        let mut ranked: Vec<_> = self.columns.iter().filter_map(|column| Some((rank(column)?, column))).collect();
+        ranked.sort_by_key(|(rank, _)| *rank);
+        ranked.into_iter().map(|(_, column)| column).collect()
     }
 
     /// Where a row is, for a message: its line if the table came from a file.

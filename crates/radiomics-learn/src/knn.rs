@@ -9,6 +9,7 @@ use crate::input::{check_model, named_values, training_values};
 /// How much each neighbour counts.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Vote {
     /// All alike.
     #[default]

@@ -13,6 +13,7 @@ use crate::selection::first_best;
 /// column's mean.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum MrmrRule {
     /// `I(x; class) − mean I(x; picked)`.
     #[default]

@@ -48,6 +48,7 @@ impl From<LogisticFit> for ModelFit {
 /// An information criterion. Lower is better.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Criterion {
     /// `−2 log L + 2 k`.
     Aic,

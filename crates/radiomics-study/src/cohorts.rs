@@ -34,10 +34,6 @@ impl Roles {
         let table = &data.table;
         let exact = |name: &String| Ok::<_, StudyError>(table.column(name)?.name().to_owned());
         let clinical: Vec<String> = columns.clinical.iter().map(exact).collect::<Result<_, _>>()?;
-        let mut categorical = Vec::new();
-        for name in &clinical {
-            categorical.extend(is_categorical(table, name)?.then(|| name.clone()));
-        }
         let class = columns.class.as_ref().map(exact).transpose()?.zip(columns.read_classes(table)?);
         let survival = match (&columns.time, &columns.event) {
             (Some(time), Some(event)) => Some([exact(time)?, exact(event)?]),
@@ -54,7 +50,7 @@ impl Roles {
             times: Vec::new(),
             follow_up: None,
             clinical,
-            categorical,
+            categorical: Vec::new(),
             survival,
         })
     }
@@ -70,8 +66,9 @@ impl Cohorts {
         seed: u64,
     ) -> Result<Self, StudyError> {
         let ids = columns.read_ids(&data.table)?;
-        let everyone = read_sample(data, columns, roles, &ids)?;
-        let (kept, excluded) = exclude(data, columns, &everyone, kind, &ids)?;
+        let patients = columns.read_patients(&data.table)?;
+        let everyone = read_sample(data, columns, roles, Patients::from_ids(&patients))?;
+        let (kept, excluded) = exclude(data, columns, &everyone, kind, &ids, &patients)?;
         let mut sample = everyone.rows(&kept)?;
         if roles.has_repeats {
             let repeats = data.repeats.iter().map(|repeat| matched_rows(repeat, columns, roles, &ids, &kept));
@@ -114,6 +111,19 @@ impl Cohorts {
         Ok(Self { sample, training, held_out, flow })
     }
 
+    /// The columns that hold categories, judging by the training rows. A yes or no that is sometimes unknown is one,
+    /// since the median would pass the unknown off as the commoner answer.
+    pub(crate) fn categorical(&self, columns: &[String]) -> Result<Vec<String>, StudyError> {
+        let (context, mut found) = (self.sample.context.rows(&self.training), Vec::new());
+        for name in columns {
+            let Factor { levels, codes } = context.factor(name)?;
+            if is_categorical(&context, name)? || (levels.len() == 2 && codes.contains(&None)) {
+                found.push(name.clone());
+            }
+        }
+        Ok(found)
+    }
+
     /// The training rows' times, in order.
     pub(crate) fn follow_up(&self) -> Vec<f64> {
         let mut times: Vec<f64> =
@@ -137,7 +147,7 @@ pub(crate) fn is_training(label: &str) -> bool {
     TRAINING_LABELS.contains(&Factor::key(label).as_str())
 }
 
-fn read_sample(data: &Dataset, columns: &Columns, roles: &Roles, ids: &[String]) -> Result<Sample, StudyError> {
+fn read_sample(data: &Dataset, columns: &Columns, roles: &Roles, patients: Patients) -> Result<Sample, StudyError> {
     let table = &data.table;
     let mut context = Table::default();
     for name in roles.clinical.iter().chain(&roles.scanner).chain(&roles.volume) {
@@ -150,9 +160,9 @@ fn read_sample(data: &Dataset, columns: &Columns, roles: &Roles, ids: &[String])
         factors: radiomics_stats::Factors::new(),
         context,
         repeats: Vec::new(),
-        classes: columns.read_classes(table)?.map_or_else(|| vec![None; ids.len()], |classes| classes.values),
-        survival: columns.read_survival(table)?.unwrap_or_else(|| vec![None; ids.len()]),
-        patients: Patients::from_ids(ids),
+        classes: columns.read_classes(table)?.map_or_else(|| vec![None; table.row_count()], |classes| classes.values),
+        survival: columns.read_survival(table)?.unwrap_or_else(|| vec![None; table.row_count()]),
+        patients,
     })
 }
 
@@ -162,6 +172,7 @@ fn exclude(
     everyone: &Sample,
     kind: OutcomeKind,
     ids: &[String],
+    patients: &[Option<String>],
 ) -> Result<(Vec<usize>, Vec<Exclusion>), StudyError> {
     let mut labels = Vec::new();
     for name in columns.split.iter().chain(&columns.folds).chain(&columns.scanner) {
@@ -172,6 +183,8 @@ fn exclude(
             Some(format!("extraction failed: {failure}"))
         } else if everyone.event(kind, row).is_none() {
             Some(if kind == OutcomeKind::Class { "no class" } else { "no follow-up time or event" }.to_owned())
+        } else if patients[row].is_none() {
+            Some("no identifier, so it cannot be kept with its patient's other rows".to_owned())
         } else if !everyone.features.values().row(row).iter().any(|value| value.is_finite()) {
             Some("no feature has a value".to_owned())
         } else {

@@ -1,5 +1,7 @@
 //! Which column of a table plays which part.
 
+use std::collections::HashSet;
+
 use radiomics_core::{Binary, Column, FeatureTable, Outcome, Table};
 use radiomics_extract::is_feature_column;
 use radiomics_stats::Factors;
@@ -99,7 +101,9 @@ impl Columns {
     /// Fails if a column has two parts, a pattern matches nothing, or nothing is named like a feature.
     pub fn feature_names<'t>(&self, table: &'t Table) -> Result<Vec<&'t str>, StudyError> {
         let taken = self.taken(table)?;
-        let is_free = |column: &&Column| taken.iter().all(|(name, _)| *name != column.name());
+        let ids = table.id_columns().into_iter().map(Column::name);
+        let taken: Vec<&str> = taken.into_iter().map(|(name, _)| name).chain(ids).collect();
+        let is_free = |column: &&Column| !taken.contains(&column.name());
         let free: Vec<&Column> =
             table.columns().iter().filter(is_free).filter(|column| can_be_modelled(column)).collect();
         if self.features.is_empty() {
@@ -122,7 +126,7 @@ impl Columns {
         Ok(free.iter().zip(chosen).filter(|(_, chosen)| *chosen).map(|(column, _)| column.name()).collect())
     }
 
-    /// Each row's patient. A row without an identifier is known by its place, which makes it a patient of its own.
+    /// Each row's identifier. A row without one is known by its place.
     ///
     /// # Errors
     /// Fails if [`Columns::id`] names no column.
@@ -130,6 +134,25 @@ impl Columns {
         let column = self.id_column(table)?;
         let id = |row| column.map(|column| column.cell(row).to_string()).filter(|id| !id.is_empty());
         Ok((0..table.row_count()).map(|row| id(row).unwrap_or_else(|| table.place(row).to_string())).collect())
+    }
+
+    /// A key to each row's patient, by which rows are kept together; none where its identifier is left blank.
+    ///
+    /// In doubt, rows are taken to belong together: letter case is ignored, and of several columns of identifiers, such
+    /// as a lesion's and a patient's, the one with the fewest values counts. Without any, each row is a patient.
+    ///
+    /// # Errors
+    /// Fails if [`Columns::id`] names no column.
+    pub fn read_patients(&self, table: &Table) -> Result<Vec<Option<String>>, StudyError> {
+        let keys = |column: &Column| -> Vec<Option<String>> {
+            column.texts().map(|id| Some(id.to_lowercase()).filter(|id| !id.is_empty())).collect()
+        };
+        let distinct = |keys: &Vec<Option<String>>| keys.iter().flatten().collect::<HashSet<_>>().len();
+        let first = self.id_column(table)?.map(keys).filter(|keys| distinct(keys) > 0);
+        // A column `case` or `patient` of two values tells cases from controls.
+        let others = table.id_columns().into_iter().map(keys).filter(|keys| self.id.is_none() && distinct(keys) > 2);
+        let by_place = || (0..table.row_count()).map(|row| Some(table.place(row).to_string())).collect();
+        Ok(first.into_iter().chain(others).min_by_key(distinct).unwrap_or_else(by_place))
     }
 
     /// The names of the outcome columns.

@@ -55,6 +55,8 @@ pub enum StudyError {
     TooFewPatients { patients: usize, events: usize, fewest: usize },
     #[error("held-out cohort `{cohort}` has no pair of patients whose outcomes can be compared; add patients to it")]
     NothingToCompare { cohort: String },
+    #[error("no fold has a pair of patients whose outcomes can be compared; use fewer, larger folds")]
+    FoldsTooSmall,
     #[error("a table of repeated measurements shares no identifier with the study's table")]
     NoRepeats,
     #[error("step `{step}`: {source}")]
@@ -63,7 +65,7 @@ pub enum StudyError {
     NoSurvival,
     #[error(
         "the table was extracted with other settings than the model's ({difference}); give `predict` the cohort of \
-         images instead"
+         images, or extract it with the settings that lie beside the study's own features"
     )]
     OtherSettings { difference: String },
     /// The failure of a step of your own.

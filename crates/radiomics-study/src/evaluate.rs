@@ -1,5 +1,6 @@
 //! The only code that sees held-out rows: it scores them with fitted pipelines and measures the result.
 
+mod cautions;
 mod characteristics;
 mod classes;
 mod gallery;

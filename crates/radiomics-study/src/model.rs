@@ -114,7 +114,10 @@ impl Model {
     /// # Errors
     /// Fails for other text, and for a later version of the format.
     pub fn from_json(text: &str) -> Result<Self, StudyError> {
-        document::from_json("model", text)
+        let model: Self = document::from_json("model", text)?;
+        let is_sound = model.steps.groups().is_none_or(Groups::is_sound);
+        is_sound.ok_or(StatsError::DamagedModel { reason: "its groups do not fit its cut-offs" })?;
+        Ok(model)
     }
 
     /// The model as JSON, from which it is restored exactly.

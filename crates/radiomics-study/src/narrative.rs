@@ -114,8 +114,9 @@ fn paragraphs(results: &Results, judge: &Judge<'_>, steps: &[&Step], has_setting
         format!("The model was built by the recipe {}, in these steps: {}.", results.recipe, done.join("; ")),
         format!(
             "Performance was measured in {}. Every step, with any tuning, was fitted on training rows only, and each \
-             patient's rows stayed together. Under cross-validation an estimate is the mean over folds. Intervals and \
-             paired comparisons come from {} bootstrap samples of the held-out patients, without refitting. The \
+             patient's rows stayed together. Intervals and paired comparisons come from {} bootstrap samples of the \
+             held-out patients, without refitting. Under cross-validation an estimate is the mean over folds, and the \
+             samples are spread to Nadeau and Bengio's variance, which allows for shared training patients. The \
              analysis used radiomics {} with seed {}.",
             results.validation, judge.bootstrap.samples, results.radiomics_version, results.seed,
         ),

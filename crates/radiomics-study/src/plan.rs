@@ -59,17 +59,19 @@ impl Plan {
         // The points that each name stands for: none if it was left out, and two if it is fitted within classes.
         let mut points: Vec<(&str, Vec<Point>)> = Vec::new();
 
-        let (mut steps, mut is_model) = (Vec::new(), false);
+        let mut steps = Vec::new();
         for step in &recipe.steps {
-            match step.lacks(roles, task.kind, is_model) {
-                Some(reason) => plan.leave_out(format!("step `{}`", step.name()), reason),
-                None => {
-                    is_model = step.leaves_a_score(is_model);
-                    steps.push(step.clone());
+            match (step, step.lacks(roles, task.kind, &steps)) {
+                // To go on without it would model every feature.
+                (Step::Keep(keep), Some(Keep::NO_MATCH)) => {
+                    return Err(StudyError::NoMatch { pattern: keep.columns.join(",") });
                 }
+                (_, Some(reason)) => plan.leave_out(format!("step `{}`", step.name()), reason),
+                (_, None) => steps.push(step),
             }
             points.push((step.name(), vec![Point { line: 0, steps: steps.len() }]));
         }
+        let (is_model, steps) = (Step::end_in_a_score(&steps), steps.into_iter().cloned().collect());
         plan.lines.push(Line { name: MAIN_MODEL.to_owned(), task, start: None, steps, is_model, is_baseline: false });
 
         for branch in &recipe.branches {
@@ -157,15 +159,14 @@ impl Plan {
         if !roles.has(kind) {
             return Some(Step::needs(kind));
         }
-        let before = start.map(|start| self.steps_to(start)).unwrap_or_default();
-        let mut has_score = before.iter().fold(false, |has_score, step| step.leaves_a_score(has_score));
+        let mut before = start.map(|start| self.steps_to(start)).unwrap_or_default();
         for step in &branch.steps {
-            if let Some(reason) = step.lacks(roles, kind, has_score) {
+            if let Some(reason) = step.lacks(roles, kind, &before) {
                 return Some(reason);
             }
-            has_score = step.leaves_a_score(has_score);
+            before.push(step);
         }
-        (!has_score).then_some("ends in no score")
+        (!Step::end_in_a_score(&before)).then_some("ends in no score")
     }
 
     fn add_baselines(&mut self, roles: &Roles) {

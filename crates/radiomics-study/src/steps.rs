@@ -225,29 +225,33 @@ impl Step {
         }
     }
 
-    /// What the step lacks in a study with these columns, if anything.
-    pub(crate) fn lacks(&self, roles: &Roles, kind: OutcomeKind, has_score: bool) -> Option<&'static str> {
+    /// What the step lacks in a study with these columns and after the steps `before`, if anything.
+    pub(crate) fn lacks(&self, roles: &Roles, kind: OutcomeKind, before: &[&Self]) -> Option<&'static str> {
         let unless = |is_there: bool, reason| (!is_there).then_some(reason);
         let class = unless(kind == OutcomeKind::Class, Self::needs(OutcomeKind::Class));
         match self {
             Self::Mrmr(_) | Self::MrmrFrequency(_) | Self::OverSample(_) | Self::Backward(_) => class,
             Self::Lda(_) | Self::Neighbours(_) | Self::Forest(_) => class,
             Self::KernelPca(components) if components.counts.len() > 1 => class,
-            Self::Keep(keep) => keep.lacks(&roles.features),
+            Self::Keep(keep) if !before.iter().any(|step| step.makes_columns()) => keep.lacks(&roles.features),
             Self::Robustness(_) => {
                 unless(roles.has_repeats, "needs images to perturb, or repeated measurements (--retest)")
             }
             Self::Combat(_) => unless(roles.scanner.is_some(), "needs a column of scanners (--scanner)"),
             Self::Clinical(_) if roles.clinical.is_empty() => Some("needs clinical columns (--clinical)"),
             Self::Clinical(clinical) => unless(!clinical.chosen(roles).is_empty(), "matches no clinical column"),
-            Self::CutOff { .. } => unless(has_score, "has no score to cut"),
+            Self::CutOff { .. } => unless(Self::end_in_a_score(before), "has no score to cut"),
             _ => None,
         }
     }
 
-    /// Whether the step's output is a score, given whether its input is one.
-    pub(crate) fn leaves_a_score(&self, has_score: bool) -> bool {
-        self.is_learner() || (has_score && matches!(self, Self::CutOff { .. }))
+    /// Whether the output of these steps is a score.
+    pub(crate) fn end_in_a_score(steps: &[&Self]) -> bool {
+        steps.iter().rfind(|step| !matches!(step, Self::CutOff { .. })).is_some_and(|step| step.is_learner())
+    }
+
+    fn makes_columns(&self) -> bool {
+        self.is_learner() || matches!(self, Self::Pca(_) | Self::KernelPca(_) | Self::Clinical(_) | Self::Custom(_))
     }
 
     /// Whether it knows a factor by its codes. Any other step is given a column of 0 and 1 for each level.

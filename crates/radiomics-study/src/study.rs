@@ -11,10 +11,10 @@ use crate::document::FORMAT_VERSION;
 use crate::evaluate::{Assessed, Gallery, Judge};
 use crate::exhibit::{Basis, Exhibit, unique_stem};
 use crate::fitting::{FittedLine, Fitting};
-use crate::model::{beyond_follow_up, checked_times};
+use crate::model::checked_times;
 use crate::plan::Plan;
 use crate::sample::Roles;
-use crate::{Columns, Dataset, Findings, LeftOut, Model, Recipe, Results, StudyError, narrative};
+use crate::{Columns, Dataset, Findings, Model, Recipe, Results, StudyError, narrative};
 
 /// A recipe, and the columns to run it on.
 #[derive(Debug, Clone)]
@@ -59,7 +59,7 @@ impl Study {
         let bootstrap = Bootstrap { samples: self.bootstrap_samples, seed: self.seed };
         let judge = Judge { plan: &plan, roles: &roles, sample: &cohorts.sample, bootstrap };
         let fitted = self.fit(&judge, &cohorts.training, None)?;
-        let held_out = self.hold_out(&judge, &cohorts.held_out, &fitted)?;
+        let (held_out, fold_cautions) = self.hold_out(&judge, &cohorts.held_out, &fitted)?;
         let training = assess(&judge, "training", Basis::Training, &cohorts.training, &fitted)?;
 
         let mut models =
@@ -82,8 +82,8 @@ impl Study {
             left_out: plan.left_out.clone(),
             ..Results::default()
         };
-        measure(&judge, &held_out, &training, &mut results)?;
-        collect_warnings(&judge, &held_out, &fitted, &mut results)?;
+        judge.measure(&held_out, &training, &mut results)?;
+        results.warnings = judge.warnings(&held_out, &training, &fitted, fold_cautions)?;
         if self.columns.id_column(&data.table)?.is_none() {
             let doubt = "no column identifies the patients, so each row is taken as one; if not so, name it with --id";
             results.warnings.push(doubt.to_owned());
@@ -97,7 +97,8 @@ impl Study {
         results.left_out.extend(gallery.left_out);
         results.exhibits = arranged(&plan, &fitted, [gallery.exhibits, data.exhibits.clone()].concat());
         narrative::write(&mut results, &judge, &recipe, &cohorts, data.extraction.as_ref())?;
-        results.summary.extend(held_out.first().and_then(|cohort| narrative::against_the_majority(&judge, cohort)));
+        let lead = held_out.iter().find(|cohort| cohort.name == results.held_out.cohort);
+        results.summary.extend(lead.and_then(|cohort| narrative::against_the_majority(&judge, cohort)));
         Ok(Findings { results, model, other_models: models.collect() })
     }
 
@@ -111,6 +112,7 @@ impl Study {
         let kind = plan.lines[plan.primary].task.kind;
         let cohorts = Cohorts::new(data, &self.columns, &roles, kind, recipe.validation, self.seed)?;
         roles.times = if self.times.is_empty() { cohorts.usual_times() } else { checked_times(&self.times)? };
+        roles.categorical = cohorts.categorical(&roles.clinical)?;
         roles.follow_up = cohorts.follow_up().last().copied();
         Ok(Setup { recipe, roles, plan, cohorts })
     }
@@ -133,18 +135,26 @@ impl Study {
         Fitting { plan: judge.plan, roles: judge.roles, seed, is_final: fold.is_none() }.run(&judge.sample.rows(rows)?)
     }
 
-    fn hold_out(&self, judge: &Judge<'_>, held_out: &HeldOut, fitted: &Fitted) -> Result<Vec<Assessed>, StudyError> {
+    /// The held-out cohorts as scored, and what the folds' models had to make up for them.
+    fn hold_out(
+        &self,
+        judge: &Judge<'_>,
+        held_out: &HeldOut,
+        fitted: &Fitted,
+    ) -> Result<(Vec<Assessed>, Vec<String>), StudyError> {
         match held_out {
             HeldOut::Cohorts(cohorts) => {
-                cohorts.iter().map(|(name, rows)| assess(judge, name, Basis::HeldOut, rows, fitted)).collect()
+                let assessed = cohorts.iter().map(|(name, rows)| assess(judge, name, Basis::HeldOut, rows, fitted));
+                Ok((assessed.collect::<Result<_, _>>()?, Vec::new()))
             }
             HeldOut::Folds(repeats) => {
                 let splits: Vec<Split> = repeats.iter().flat_map(|folds| folds.splits()).collect();
                 let score = |(fold, split): (usize, &Split)| {
-                    judge.score(&self.fit(judge, &split.train, Some(fold))?, &split.test)
+                    let fitted = self.fit(judge, &split.train, Some(fold))?;
+                    Ok::<_, StudyError>((judge.score(&fitted, &split.test)?, judge.novelties(&fitted, &split.test)?))
                 };
                 // Collected first, so that the error reported does not depend on the threads' timing.
-                let folds = splits
+                let (folds, novelties): (Vec<_>, Vec<_>) = splits
                     .par_iter()
                     .enumerate()
                     .map(score)
@@ -153,7 +163,7 @@ impl Study {
                     .collect::<Result<_, _>>()?;
                 let (rows, count): (Vec<usize>, _) =
                     ((0..judge.sample.len()).collect(), repeats.first().map_or(0, |folds| folds.count()));
-                Ok(vec![Assessed::new("cross-validation", Basis::HeldOut, &rows, folds, count)])
+                Ok((vec![Assessed::new("cross-validation", Basis::HeldOut, &rows, folds, count)], novelties.concat()))
             }
         }
     }
@@ -173,61 +183,6 @@ fn assess(
     fitted: &Fitted,
 ) -> Result<Assessed, StudyError> {
     Ok(Assessed::new(name, basis, rows, vec![judge.score(fitted, rows)?], 1))
-}
-
-fn measure(
-    judge: &Judge<'_>,
-    held_out: &[Assessed],
-    training: &Assessed,
-    results: &mut Results,
-) -> Result<(), StudyError> {
-    let (plan, tasks) = (judge.plan, judge.plan.tasks());
-    let mut lines: Vec<usize> = (0..plan.lines.len()).filter(|&line| plan.lines[line].is_model).collect();
-    lines.sort_by_key(|&line| tasks.iter().position(|task| *task == plan.lines[line].task));
-    for cohort in held_out {
-        let mut performances = judge.performances(cohort)?;
-        for &line in &lines {
-            match (performances[line].take(), &cohort.lines[line]) {
-                (Some(performance), _) => results.performances.push(performance),
-                _ if results.performances.is_empty() => {
-                    return Err(StudyError::NothingToCompare { cohort: cohort.name.clone() });
-                }
-                (None, scored) => results.left_out.push(LeftOut {
-                    what: format!("model `{}` in {}", plan.lines[line].name, cohort.name),
-                    reason: scored
-                        .as_ref()
-                        .err()
-                        .cloned()
-                        .unwrap_or_else(|| "no two patients can be compared".to_owned()),
-                }),
-            }
-        }
-    }
-    results.held_out = results.performances.first().cloned().unwrap_or_default();
-    results.training = judge.performances(training)?.swap_remove(plan.primary).unwrap_or_default();
-    Ok(())
-}
-
-fn collect_warnings(
-    judge: &Judge<'_>,
-    held_out: &[Assessed],
-    fitted: &Fitted,
-    results: &mut Results,
-) -> Result<(), StudyError> {
-    for (line, fitted) in judge.plan.lines.iter().zip(fitted).filter(|(line, _)| !line.is_baseline) {
-        let warnings = fitted.iter().flat_map(|fitted| &fitted.warnings);
-        results.warnings.extend(warnings.map(|warning| format!("{}: {warning}", line.name)));
-    }
-    results.warnings.extend(beyond_follow_up(&judge.roles.times, judge.roles.follow_up));
-    if let Ok(primary) = &fitted[judge.plan.primary] {
-        let (pipeline, columns) = primary.pipeline.clone().narrowed(&judge.roles.features);
-        for cohort in held_out {
-            let rows = judge.sample.rows(&cohort.rows)?;
-            let cautions = pipeline.cautions(&rows.features.select(&columns)?, &rows.context)?;
-            results.warnings.extend(cautions.iter().map(|caution| format!("{}: {caution}", cohort.name)));
-        }
-    }
-    Ok(())
 }
 
 fn subgroup_column<'a>(recipe: &Recipe, roles: &'a Roles) -> Option<&'a str> {

@@ -29,6 +29,7 @@ pub struct KaplanMeier {
 /// The scale on which the confidence limits of a survival probability `S` are symmetric.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Band {
     /// `ln S`, as in R.
     #[default]

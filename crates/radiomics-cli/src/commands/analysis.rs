@@ -1,5 +1,6 @@
 //! What the commands that model an outcome have in common.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context as _, ensure};
@@ -44,6 +45,10 @@ pub(super) struct OutcomeArgs {
     /// The value that means an event or the positive class, unless that is 1, true or yes
     #[arg(long, value_name = "VALUE")]
     positive: Option<String>,
+
+    /// The column of patients' identifiers [default: the one headed id, patient or the like]
+    #[arg(long, value_name = "COLUMN")]
+    id: Option<String>,
 }
 
 impl OutcomeArgs {
@@ -55,8 +60,9 @@ impl OutcomeArgs {
     }
 
     pub(super) fn columns(&self) -> Columns {
-        let Self { time, event, class, positive } = self;
+        let Self { time, event, class, positive, id } = self;
         Columns {
+            id: id.clone(),
             time: time.clone(),
             event: event.clone(),
             class: class.clone(),
@@ -82,6 +88,16 @@ pub(super) struct SurvivalArgs {
 }
 
 impl SurvivalArgs {
+    /// Refuses a column that is more than one of the time, the event and the `others`.
+    pub(super) fn check_distinct(&self, table: &Table, others: &[&str]) -> anyhow::Result<()> {
+        let mut seen = HashSet::new();
+        for name in [self.time.as_str(), &self.event].iter().chain(others) {
+            let name = table.column(name)?.name();
+            ensure!(seen.insert(name), "column `{name}` is named twice; it can play only one part");
+        }
+        Ok(())
+    }
+
     /// The rows that have an outcome and are otherwise complete, and their outcomes.
     pub(super) fn complete_rows(
         &self,

@@ -46,6 +46,7 @@ pub(crate) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
 
 fn fit(args: &Args, table: &Table) -> anyhow::Result<CoxSummary> {
     let names: Vec<&str> = args.terms.iter().chain(&args.strata).map(|name| name.trim()).collect();
+    args.survival.check_distinct(table, &names)?;
     let (columns, _) = regression_terms(table, &names)?;
     let values = columns.values();
     let (rows, outcomes) =

@@ -37,7 +37,7 @@ pub(crate) fn run(_: Args, context: &Context) -> anyhow::Result<()> {
         path.display(),
         folder.display()
     ));
-    let words = OPTIONS.split(' ').chain(["--force", "--"]).map(Into::into).chain([path.into_os_string()]);
+    let words = OPTIONS.split(' ').chain(["--"]).map(Into::into).chain([path.into_os_string()]);
     study::carry_out(&study::Args::from_words(words)?, folder, context)
 }
 

@@ -86,8 +86,10 @@ fn fit(args: &Args, table: &Table) -> anyhow::Result<(FeatureTable, CrossValidat
     columns.folds.extend(args.fold_column.clone());
     let features = table.features(&columns.feature_names(table)?)?;
     let labels = args.fold_column.as_ref().map(|column| table.factor(column)).transpose()?;
+    let patients = columns.read_patients(table)?;
     let is_usable = |row: usize| {
-        labels.as_ref().is_none_or(|labels| labels.codes[row].is_some())
+        patients[row].is_some()
+            && labels.as_ref().is_none_or(|labels| labels.codes[row].is_some())
             && features.values().row(row).iter().any(|value| value.is_finite())
     };
     let (rows, target) = if let Some(outcomes) = columns.read_survival(table)? {
@@ -106,7 +108,7 @@ fn fit(args: &Args, table: &Table) -> anyhow::Result<(FeatureTable, CrossValidat
     }
     let features = Imputation::Median.fit(&features)?.apply(&features)?;
     let ids = columns.read_ids(table)?;
-    let patients = Patients::from_ids(&ids).of_rows(&rows)?;
+    let patients = Patients::from_ids(&patients).of_rows(&rows)?;
     let folds = match labels {
         Some(labels) => Folds::from_labels(&rows.iter().map(|&row| labels.codes[row]).collect::<Vec<_>>())?,
         None => Folds::stratified(&target.events(), &patients, args.folds, &mut Rng::new(args.seed, 0))?,

@@ -46,10 +46,6 @@ pub(crate) struct Args {
     #[arg(long, value_name = "A,B", value_delimiter = ',', conflicts_with = "split")]
     fold_column: Vec<String>,
 
-    /// The column of patients' identifiers [default: the one headed id, patient or the like]
-    #[arg(long, value_name = "COLUMN")]
-    id: Option<String>,
-
     /// Remove the effects of the scanners or sites in this column by ComBat
     #[arg(long, value_name = "COLUMN")]
     scanner: Option<String>,
@@ -70,7 +66,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
 
-    /// Replace a study that was run with other settings
+    /// Replace a study of another table, or with other settings
     #[arg(long)]
     force: bool,
 
@@ -93,7 +89,6 @@ impl Args {
         let recipe = if Path::new(name).is_file() { Recipe::read(name)? } else { Recipe::named(name)? };
         let trimmed = |names: &[String]| names.iter().map(|name| name.trim().to_owned()).collect();
         let columns = Columns {
-            id: self.id.clone(),
             features: trimmed(&self.features),
             clinical: trimmed(&self.clinical),
             split: self.split.clone(),
@@ -124,12 +119,20 @@ pub(super) fn carry_out(args: &Args, folder: &Path, context: &Context) -> anyhow
         messages::warn("the table holds features already, so the settings for extracting them are not used");
     }
 
-    let record = record(&study, settings.as_ref().or(data.extraction.as_ref()), repeats.len())?;
+    let record = record(args, &study, settings.as_ref().or(data.extraction.as_ref()))?;
     let is_same = || std::fs::read_to_string(folder.join(RECORD)).is_ok_and(|earlier| earlier == record);
+    let is_taken = ["model.json", "results.json"].iter().any(|name| folder.join(name).exists());
     ensure!(
-        args.force || !folder.join("model.json").exists() || is_same(),
-        "{} holds a study with other settings; name another folder with -o, or replace it with --force",
+        args.force || !is_taken || is_same(),
+        "{} holds a study of other data or settings; name another folder with -o, or replace it with --force",
         folder.display()
+    );
+    let features = folder.join(FEATURES);
+    let is_foreign = settings.is_some() && features.exists() && Settings::beside(&features)?.is_none();
+    ensure!(
+        !is_foreign,
+        "{} is in the way of the study's features; move it, or name another folder",
+        features.display()
     );
     let in_input = |error: anyhow::Error| error.context(args.input.display().to_string());
     if let Some(settings) = settings {
@@ -147,23 +150,27 @@ pub(super) fn carry_out(args: &Args, folder: &Path, context: &Context) -> anyhow
 
 /// The file by which a later run knows whether it would replace a different study.
 const RECORD: &str = "study.settings.toml";
+const FEATURES: &str = "study-features.csv";
 
-fn record(study: &Study, extraction: Option<&Settings>, retests: usize) -> anyhow::Result<String> {
+fn record(args: &Args, study: &Study, extraction: Option<&Settings>) -> anyhow::Result<String> {
     #[derive(serde::Serialize)]
     struct Record<'a> {
         format_version: u32,
         seed: String,
-        retests: usize,
+        input: String,
+        retests: Vec<String>,
         times: &'a [f64],
         columns: &'a Columns,
         recipe: &'a Recipe,
         extraction: Option<&'a Settings>,
     }
+    let located = |path: &PathBuf| path.canonicalize().as_ref().unwrap_or(path).display().to_string();
     let Study { recipe, columns, seed, times, .. } = study;
     Ok(toml::to_string(&Record {
         format_version: 1,
         seed: seed.to_string(),
-        retests,
+        input: located(&args.input),
+        retests: args.retest.iter().map(located).collect(),
         times,
         columns,
         recipe,
@@ -181,7 +188,7 @@ fn extract(
     let extractor = context.timings.read.time(|| study.extractor(cohort, settings))?;
     let features = context.extract(&extractor, cohort, CohortRun::default())?;
     // Kept at once, so that a study that fails further on need not extract again.
-    let path = folder.join("study-features.csv");
+    let path = folder.join(FEATURES);
     Settings::remove_beside(&path)?;
     context.timings.write.time(|| write_table(&features.table, &path))?;
     features.settings.write_beside(&path)?;

@@ -51,6 +51,8 @@ fn faults_are_named_and_the_input_is_spared() {
     fs::write(folder.path().join("six.csv"), SIX).unwrap();
     run(&format!("cox six.csv {SURVIVAL} --terms grade")).fails(1, "grade");
     run(&format!("km six.csv {SURVIVAL} -o six.csv")).fails(1, "is an input");
+    run(&format!("cox six.csv {SURVIVAL} --terms x,Time")).fails(1, "`time` is named twice");
+    run(&format!("km six.csv {SURVIVAL} -o curves.xlsx")).fails(2, ".csv");
     run("lasso six.csv --time time").fails(2, "--event");
     assert_eq!(fs::read_to_string(folder.path().join("six.csv")).unwrap(), SIX);
 

@@ -80,6 +80,8 @@ fn a_different_study_is_replaced_only_by_force() {
     run("-o out").succeeds();
     let model = read(folder.path(), "out/model.json");
     run("--features stat_var -o out").fails(1, "--force");
+    fs::copy(folder.path().join("table.csv"), folder.path().join("other.csv")).unwrap();
+    radiomics(folder.path(), &format!("{} -o out", STUDY.replace("table", "other"))).fails(1, "--force");
     run("--features stat_nothing -o out --force").fails(1, "stat_nothing");
     assert!(read(folder.path(), "out/model.json") == model);
     run("--features stat_var -o out --force").succeeds();

@@ -67,6 +67,7 @@ pub struct Forest {
     pub candidates: Candidates,
     /// The most splits between root and leaf; unlimited by default.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "zero_as_no_limit")]
     pub max_depth: Option<usize>,
     /// The fewest rows in a node that is split, counting each as often as it was drawn; 2 by default.
     pub min_split: usize,
@@ -74,6 +75,11 @@ pub struct Forest {
     pub min_leaf: usize,
     /// Whether each tree sees a bootstrap sample, as by default, or every row.
     pub bootstrap: bool,
+}
+
+/// TOML has no null, so a file says 0 for no limit.
+fn zero_as_no_limit<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D::Error> {
+    Ok(Option::<usize>::deserialize(deserializer)?.filter(|&depth| depth > 0))
 }
 
 impl Default for Forest {

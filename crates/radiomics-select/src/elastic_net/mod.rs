@@ -65,6 +65,7 @@ impl Default for ElasticNet {
 /// The penalties along a path.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[non_exhaustive]
 pub enum Lambdas {
     /// Evenly spaced in the logarithm, down from the least penalty that keeps every penalised column out. The path
     /// ends early once 99.9% of the deviance is explained.

@@ -17,10 +17,15 @@ pub(super) fn table(sample: &Sample, roles: &Roles, groups: &Groups) -> Result<T
         rows.push(number_row(time, &times, groups));
     }
     for name in sample.context.names() {
+        let factor = sample.context.factor(name)?;
         if roles.categorical.iter().chain(&roles.scanner).any(|other| other == name) {
-            rows.extend(factor_rows(name, &sample.context.factor(name)?, groups));
+            rows.extend(factor_rows(name, &factor, groups));
         } else {
             rows.push(number_row(name, &sample.context.numbers(name)?, groups));
+        }
+        let missing = |rows: &[usize]| rows.iter().filter(|&&row| factor.codes[row].is_none()).count();
+        if factor.codes.contains(&None) {
+            rows.push(row(format!("{name}: missing"), groups.iter().map(|(_, rows)| share(missing(rows), rows)), None));
         }
     }
     let sizes = groups.iter().map(|(name, rows)| format!("{name} (n = {})", rows.len()));
@@ -52,11 +57,13 @@ fn factor_rows(name: &str, factor: &Factor, groups: &Groups) -> Vec<Vec<Cell<'st
             table.least_expected().is_ok_and(|least| least < LEAST_EXPECTED).then(|| table.fisher().ok()).flatten();
         exact.or_else(|| Some(table.chi_square(Continuity::None).ok()?.p))
     });
-    let share = |(&count, (_, rows)): (&usize, &(String, Vec<usize>))| {
-        format!("{count} ({:.0}%)", 100.0 * count as f64 / rows.len().max(1) as f64)
-    };
+    let share = |(&count, (_, rows)): (&usize, &(String, Vec<usize>))| share(count, rows);
     let levels = factor.levels.iter().zip(&counts);
     levels
         .map(|(level, counts)| row(format!("{name}: {level}"), counts.iter().zip(groups).map(share), p.take()))
         .collect()
+}
+
+fn share(count: usize, rows: &[usize]) -> String {
+    format!("{count} ({:.0}%)", 100.0 * count as f64 / rows.len().max(1) as f64)
 }

@@ -1,39 +1,86 @@
 //! How well each model ranks a cohort, with intervals and paired differences from one bootstrap of its patients.
 
+use std::ops::RangeInclusive;
+
 use radiomics_core::Outcome;
-use radiomics_stats::{BootstrapInterval, Interval};
+use radiomics_stats::{BootstrapInterval, Interval, Moments};
 use radiomics_survival::Concordance;
 
 use super::{Assessed, Judge, Scored};
-use crate::{Difference, Metric, OutcomeKind, Performance, StudyError};
+use crate::plan::MAJORITY_BASELINE;
+use crate::{Difference, LeftOut, Metric, OutcomeKind, Performance, Results, StudyError};
 
 /// A fold's metric, given how many times each of the study's rows counts.
 type FoldMetric<'a> = Box<dyn Fn(&[usize]) -> Option<f64> + Sync + 'a>;
 
 impl Judge<'_> {
+    /// Enters every model's performance on every cohort, or why it has none.
+    pub(crate) fn measure(
+        &self,
+        held_out: &[Assessed],
+        training: &Assessed,
+        results: &mut Results,
+    ) -> Result<(), StudyError> {
+        let (plan, tasks) = (self.plan, self.plan.tasks());
+        let mut lines: Vec<usize> = (0..plan.lines.len()).filter(|&line| plan.lines[line].is_model).collect();
+        lines.sort_by_key(|&line| tasks.iter().position(|task| *task == plan.lines[line].task));
+        for cohort in held_out {
+            let mut performances = self.performances(cohort)?;
+            for &index in &lines {
+                let (line, scored) = (&plan.lines[index], &cohort.lines[index]);
+                let must_vary = line.is_baseline && !line.name.starts_with(MAJORITY_BASELINE);
+                let reason = match (performances[index].take(), scored) {
+                    (_, Err(reason)) => reason,
+                    (None, _) => "no two patients can be compared",
+                    (_, Ok(folds)) if must_vary && folds.iter().all(|fold| is_constant(fold)) => {
+                        "its columns are empty or do not vary"
+                    }
+                    (Some(performance), _) => {
+                        results.performances.push(performance);
+                        continue;
+                    }
+                };
+                let what = format!("model `{}` in {}", line.name, cohort.name);
+                results.left_out.push(LeftOut { what, reason: reason.to_owned() });
+            }
+        }
+        let lead = results.performances.iter().find(|performance| performance.model == plan.lines[plan.primary].name);
+        results.held_out = lead.cloned().ok_or_else(|| match held_out.first() {
+            Some(cohort) if !cohort.is_pooled() => StudyError::NothingToCompare { cohort: cohort.name.clone() },
+            _ => StudyError::FoldsTooSmall,
+        })?;
+        results.training = self.performances(training)?.swap_remove(plan.primary).unwrap_or_default();
+        Ok(())
+    }
+
     /// The performance of each line on a cohort; none for a line without scores, or without two patients to compare.
-    pub(crate) fn performances(&self, cohort: &Assessed) -> Result<Vec<Option<Performance>>, StudyError> {
+    fn performances(&self, cohort: &Assessed) -> Result<Vec<Option<Performance>>, StudyError> {
         let lines = &self.plan.lines;
-        let metrics: Vec<Vec<FoldMetric<'_>>> = (lines.iter().zip(&cohort.lines))
-            .map(|(line, folds)| folds.iter().flatten().filter_map(|fold| self.metric(line.task.kind, fold)).collect())
+        let metrics: Vec<Vec<Option<FoldMetric<'_>>>> = (lines.iter().zip(&cohort.lines))
+            .map(|(line, folds)| folds.iter().flatten().map(|fold| self.metric(line.task.kind, fold)).collect())
             .collect();
         let measure = |positions: &[usize]| {
             let mut counts = vec![0; self.sample.len()];
             positions.iter().for_each(|&position| counts[cohort.rows[position]] += 1);
-            metrics.iter().map(|folds| mean_over(folds, &counts)).collect::<Vec<_>>()
+            metrics.iter().map(|folds| Means::over(folds, cohort.folds_per_repeat, &counts)).collect::<Vec<_>>()
         };
         let observed = measure(&Vec::from_iter(0..cohort.rows.len()));
         let samples = self.bootstrap.replicates(&self.sample.patients.of_rows(&cohort.rows)?, measure)?;
-        let interval = |statistic: &dyn Fn(&[Option<f64>]) -> Option<f64>| {
-            BootstrapInterval::new(statistic(&observed)?, samples.iter().map(|sample| statistic(sample)))
+        let interval = |statistic: &dyn Fn(&[Option<Means>]) -> Option<Means>, range: RangeInclusive<f64>| {
+            let estimate = statistic(&observed)?.all;
+            let samples: Vec<Means> = samples.iter().filter_map(|sample| statistic(sample)).collect();
+            let stretch = stretch(&samples, cohort);
+            let stretched = |means: &Means| estimate + stretch * (means.all - estimate);
+            let replicates = samples.iter().map(|means| Some(stretched(means).clamp(*range.start(), *range.end())));
+            BootstrapInterval::new(estimate, replicates)
         };
 
         let performance = |index: usize| {
             let line = &lines[index];
-            let Interval { estimate, lower, upper } = interval(&|metrics| metrics[index])?.interval;
+            let Interval { estimate, lower, upper } = interval(&|means| means[index], 0.0..=1.0)?.interval;
             let first = (0..index).find(|&other| lines[other].task == line.task && observed[other].is_some());
             let difference = first.and_then(|first| {
-                let paired = interval(&|metrics| Some(metrics[index]? - metrics[first]?))?;
+                let paired = interval(&|means| Some(means[index]?.less(means[first]?)), -1.0..=1.0)?;
                 Some(Difference { from: lines[first].name.clone(), interval: paired.interval, p: paired.p_value() })
             });
             let rows = cohort.rows.iter().copied().filter(|&row| line.task.includes(self.sample, row));
@@ -74,9 +121,45 @@ impl Judge<'_> {
     }
 }
 
-/// The mean over the folds in which the metric is defined. Scores of different folds come from different models, so
+fn is_constant(fold: &[Scored]) -> bool {
+    fold.array_windows().all(|[first, second]| first.score == second.score)
+}
+
+/// A metric's mean over the folds in which it is defined. Scores of different folds come from different models, so
 /// pooling them would compare what cannot be compared.
-fn mean_over(folds: &[FoldMetric<'_>], counts: &[usize]) -> Option<f64> {
-    let values: Vec<f64> = folds.iter().filter_map(|metric| metric(counts)).collect();
-    (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
+#[derive(Clone, Copy)]
+struct Means {
+    all: f64,
+    first_repeat: f64,
+}
+
+impl Means {
+    fn over(folds: &[Option<FoldMetric<'_>>], per_repeat: usize, counts: &[usize]) -> Option<Self> {
+        let values: Vec<Option<f64>> = folds.iter().map(|metric| metric.as_ref()?(counts)).collect();
+        let mean = |folds: usize| {
+            let defined: Vec<f64> = values.iter().take(folds).flatten().copied().collect();
+            (!defined.is_empty()).then(|| defined.iter().sum::<f64>() / defined.len() as f64)
+        };
+        let all = mean(values.len())?;
+        Some(Self { all, first_repeat: mean(per_repeat).unwrap_or(all) })
+    }
+
+    fn less(self, other: Self) -> Self {
+        Self { all: self.all - other.all, first_repeat: self.first_repeat - other.first_repeat }
+    }
+}
+
+/// By how much the spread of the bootstrap `samples` falls short of that of the estimate.
+///
+/// Folds share training patients, which a bootstrap of fixed scores cannot see. With `R` repeats of `K` folds, Nadeau
+/// and Bengio (2003) put the variance at `1/RK + 1/(K − 1)` times that of one fold, which is `K` times that of a repeat.
+fn stretch(samples: &[Means], cohort: &Assessed) -> f64 {
+    if !cohort.is_pooled() {
+        return 1.0;
+    }
+    let folds = cohort.folds_per_repeat as f64;
+    let repeats = cohort.lines.iter().flatten().map(Vec::len).max().unwrap_or_default() as f64 / folds;
+    let variance = |of: fn(&Means) -> f64| Moments::of(&Vec::from_iter(samples.iter().map(of))).sample_variance();
+    let ratio = variance(|means| means.first_repeat) / variance(|means| means.all);
+    if ratio.is_finite() { ((1.0 / repeats + folds / (folds - 1.0)) * ratio).sqrt().max(1.0) } else { 1.0 }
 }

@@ -1,6 +1,6 @@
 //! Clinical columns as numbers, coded as the training rows taught.
 
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView1};
 use radiomics_core::{Factor, FeatureTable, Table};
 use radiomics_stats::{Factors, Imputation, Imputer};
 use serde::{Deserialize, Serialize};
@@ -75,12 +75,19 @@ impl Encoding {
         Self { numbers: self.numbers.retain(|name| kept.iter().any(|other| other == name)), ..self }
     }
 
-    pub(crate) fn cautions(&self, context: &Table) -> Result<Vec<String>, StudyError> {
+    /// A caution for each column of numbers that has gaps.
+    pub(crate) fn gaps(&self, context: &Table) -> Result<Vec<String>, StudyError> {
+        let numbers = self.raw_numbers(context, 0)?;
+        let caution = |(name, values): (&String, ArrayView1<f64>)| {
+            let gaps = values.iter().filter(|value| !value.is_finite()).count();
+            (gaps > 0).then(|| format!("{name}: {} filled in with the training median", counted(gaps, "missing value")))
+        };
+        Ok(numbers.names().iter().zip(numbers.values().columns()).filter_map(caution).collect())
+    }
+
+    /// A caution for each column of categories with a level that training did not show.
+    pub(crate) fn novelties(&self, context: &Table) -> Result<Vec<String>, StudyError> {
         let mut cautions = Vec::new();
-        let gaps = self.raw_numbers(context, 0)?.values().iter().filter(|value| !value.is_finite()).count();
-        if gaps > 0 {
-            cautions.push(format!("{} filled in from the training patients", counted(gaps, "missing clinical value")));
-        }
         for category in &self.categories {
             let cells = context.texts(&category.column)?.into_iter().zip(category.codes(context)?);
             let mut new: Vec<String> =

@@ -26,6 +26,10 @@ impl Groups {
         }
     }
 
+    pub(crate) fn is_sound(&self) -> bool {
+        self.names.len() == self.cut_offs.len() + 1 && self.cut_offs.is_sorted()
+    }
+
     pub(crate) fn index_of(&self, score: f64) -> usize {
         self.cut_offs.partition_point(|&cut_off| cut_off <= score)
     }

@@ -159,8 +159,19 @@ impl Pipeline {
             cautions.push(format!("{} filled in from the training patients", counted(gaps, "missing feature value")));
         }
         for stage in &self.0 {
+            if let Stage::Clinical(encoding) = stage {
+                cautions.extend(encoding.gaps(context)?);
+            }
+        }
+        Ok([cautions, self.novelties(context)?].concat())
+    }
+
+    /// The categories and scanners of these rows that training did not show.
+    pub(crate) fn novelties(&self, context: &Table) -> Result<Vec<String>, StudyError> {
+        let mut cautions = Vec::new();
+        for stage in &self.0 {
             match stage {
-                Stage::Clinical(encoding) => cautions.extend(encoding.cautions(context)?),
+                Stage::Clinical(encoding) => cautions.extend(encoding.novelties(context)?),
                 Stage::Combat { scanner, model } => {
                     let mut unknown = scanners(context, scanner)?;
                     unknown.retain(|name| model.batches().all(|known| known != name));

@@ -35,6 +35,7 @@ pub struct Lasso {
 /// Which penalty a [`Lasso`] takes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Penalty {
     /// The one with the least deviance.
     #[default]

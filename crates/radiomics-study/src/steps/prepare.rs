@@ -30,6 +30,8 @@ impl Default for Keep {
 }
 
 impl Keep {
+    pub(crate) const NO_MATCH: &str = "matches no feature";
+
     fn kept<'a>(&self, names: &'a [String]) -> Vec<&'a String> {
         let (columns, except) = (Patterns::new(&self.columns), Patterns::new(&self.except));
         names.iter().filter(|name| columns.matches(name) && !except.matches(name)).collect()
@@ -37,7 +39,7 @@ impl Keep {
 
     pub(super) fn lacks(&self, features: &[String]) -> Option<&'static str> {
         match self.kept(features).len() {
-            0 => Some("matches no feature"),
+            0 => Some(Self::NO_MATCH),
             kept if kept == features.len() => Some("would keep every feature"),
             _ => None,
         }
@@ -68,8 +70,15 @@ impl Default for Robustness {
 }
 
 impl Robustness {
+    const FEWEST_ROWS: usize = 3;
+
     pub(super) fn fit(&self, training: &Training<'_>) -> Result<Fit, StudyError> {
         StatsError::check_setting("min_icc", self.min_icc, ..=1.0, "at most 1")?;
+        let has_values =
+            |table: &FeatureTable, row: usize| table.values().row(row).iter().any(|value| value.is_finite());
+        let is_repeated = |&row: &usize| training.sample.repeats.iter().all(|table| has_values(table, row));
+        let repeated = (0..training.sample.len()).filter(is_repeated).count();
+        StatsError::check_at_least("training rows that were measured again", repeated, Self::FEWEST_ROWS)?;
         let names = training.features().names();
         let iccs =
             names.iter().map(|name| self.icc_of(name, &training.sample.repeats)).collect::<Result<Vec<_>, _>>()?;

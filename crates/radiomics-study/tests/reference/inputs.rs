@@ -25,7 +25,8 @@ fn rows_and_steps_that_lack_their_inputs_are_listed() {
 
 #[test]
 fn no_pattern_reaches_an_identifier_an_outcome_or_a_diagnostic() {
-    let names = ["column 1", "ID", "time", "status", "diagnostics_Mask_VoxelNum", "vox_dim_x_init_img", "<script>"];
+    let names =
+        ["column 1", "ID", "MRN", "time", "status", "diagnostics_Mask_VoxelNum", "vox_dim_x_init_img", "<script>"];
     let table = with(&Table::new(names.map(|name| Column::numbers(name, [1.0]))).unwrap(), Column::text("site", ["a"]));
     let columns = |pattern: &str| Columns { features: vec![pattern.to_owned()], ..Columns::survival("time", "status") };
     assert_eq!(columns("*").feature_names(&table).unwrap(), ["<script>"]);
@@ -91,4 +92,55 @@ fn constant_features_give_chance_and_too_few_events_are_refused() {
     }
     let rare = changed(&flat, "status", |row, _| f64::from(row < 2));
     assert!(matches!(study(quick("lasso")).run(&rare.into()), Err(StudyError::TooFewPatients { events: 2, .. })));
+}
+
+#[test]
+fn rows_that_may_share_a_patient_stay_together() {
+    let lesions = cohort(90, 1.0, 4);
+    let patients = |table: &Table| {
+        let results = run(&study(quick("lasso")), table).results;
+        (results.held_out.patients, results.flow.excluded.len())
+    };
+    let spelt = |row: usize| format!("{}{}", ["P", "p", "P"][row % 3], row / 3);
+    assert_eq!(patients(&with(&lesions, Column::text("Patient ID", (0..90).map(spelt)))), (30, 0));
+    assert_eq!(patients(&with(&lesions, Column::numbers("case", (0..90).map(|row| f64::from(row % 2))))), (90, 0));
+    let merged_cells = (0..90).map(|row| if row % 3 == 0 { spelt(row) } else { String::new() });
+    assert_eq!(patients(&with(&lesions, Column::text("id", merged_cells))), (30, 60));
+}
+
+#[test]
+fn what_is_made_up_for_missing_clinical_values_is_told() {
+    let gaps = |row: usize, value: f64| if row % 10 == 1 { f64::NAN } else { value };
+    let table = changed(&changed(&cohort(120, 1.0, 5), "age", gaps), "hpv", gaps);
+    let mut study = study(quick("lasso"));
+    study.columns.clinical = vec!["age".into(), "hpv".into()];
+    let findings = run(&study, &table);
+    let warning = "training: age: 12 missing values filled in with the training median".to_owned();
+    assert!(findings.results.warnings.contains(&warning), "{:?}", findings.results.warnings);
+    assert!(findings.other_models[0].to_json().unwrap().contains("(missing)"));
+}
+
+#[test]
+fn a_cohort_or_a_baseline_that_cannot_be_measured_is_listed() {
+    let table = changed(&cohort(120, 1.0, 6), "status", |row, status| if row < 10 { 0.0 } else { status });
+    let set = |row: usize| if row < 10 { "test" } else { ["external", "train", "train"][row % 3] };
+    let table =
+        with(&with(&table, Column::text("set", (0..120).map(set))), Column::numbers("morph_volume", [7.0; 120]));
+    let results = run(&full_study("lasso"), &table).results;
+    assert_eq!(results.held_out.cohort, "external");
+    for what in ["model `Radiomic model` in test", "model `Volume alone` in external"] {
+        assert!(results.left_out.iter().any(|left_out| left_out.what == what), "{what}");
+    }
+}
+
+#[test]
+fn keep_sees_the_columns_of_earlier_steps() {
+    let run = |steps: &str| {
+        let mut study = full_study("lasso");
+        study.recipe = Recipe::from_toml(&format!("name = 'mine'\nsteps = [{steps}, {{ step = 'regression' }}]"))?;
+        study.run(&cohort(80, 1.0, 7).into())
+    };
+    let findings = run("{ step = 'clinical' }, { step = 'keep', columns = ['age'] }").unwrap();
+    assert!(findings.model.columns().eq(["age"]));
+    assert!(matches!(run("{ step = 'keep', columns = ['mistyped*'] }"), Err(StudyError::NoMatch { .. })));
 }

@@ -6,15 +6,21 @@ use super::*;
 #[test]
 fn every_recipe_scores_chance_on_noise_and_finds_a_planted_signal() {
     const SEEDS: u64 = 16;
+    let mut misses = 0;
     for name in Recipe::NAMES {
-        let study = study(quick(name));
-        let estimate = |rows, effect, seed| run(&study, &cohort(rows, effect, seed)).results.held_out.estimate;
+        let mut study = study(quick(name));
+        study.bootstrap_samples = 100;
+        let held_out = |rows, effect, seed| run(&study, &cohort(rows, effect, seed)).results.held_out;
+        let on_noise: Vec<_> = (0..SEEDS).map(|seed| held_out(90, 0.0, seed)).collect();
         // One estimate has a standard deviation of about 0.07, so their mean has 0.018.
-        let mean = (0..SEEDS).map(|seed| estimate(90, 0.0, seed)).sum::<f64>() / SEEDS as f64;
+        let mean = on_noise.iter().map(|found| found.estimate).sum::<f64>() / SEEDS as f64;
         assert!((mean - 0.5).abs() < 0.045, "{name} scores {mean} on noise");
-        let found = estimate(240, 1.5, 0);
+        misses += on_noise.iter().filter(|found| !found.interval().contains(0.5)).count();
+        let found = held_out(240, 1.5, 0).estimate;
         assert!(found > 0.7, "{name} scores {found} on a signal");
     }
+    // At 95%, 4.8 of the 96 intervals miss on average, and more than 10 do so one time in a hundred.
+    assert!(misses <= 10, "{misses} intervals leave out 0.5");
 }
 
 #[test]

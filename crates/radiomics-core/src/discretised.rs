@@ -1,4 +1,4 @@
-use crate::{GeometryError, Region};
+use crate::{GeometryError, LevelCounts, Region};
 
 /// A region with a grey level for each voxel: the input of the histogram and of every texture matrix.
 ///
@@ -7,7 +7,7 @@ use crate::{GeometryError, Region};
 pub struct DiscretisedRegion {
     region: Region,
     levels: Vec<u16>,
-    highest_level: u16,
+    counts: LevelCounts,
 }
 
 impl DiscretisedRegion {
@@ -20,10 +20,8 @@ impl DiscretisedRegion {
     /// Fails if there is not one level for each voxel, or one of them is 0.
     pub fn new(region: Region, levels: Vec<u16>) -> Result<Self, GeometryError> {
         region.check_count(levels.len())?;
-        match levels.iter().fold((u16::MAX, 0), |(low, high), &level| (low.min(level), high.max(level))) {
-            (0, _) => Err(GeometryError::ZeroLevel),
-            (_, highest_level) => Ok(Self { region, levels, highest_level }),
-        }
+        let counts = LevelCounts::new(&levels);
+        if counts.lowest() == 0 { Err(GeometryError::ZeroLevel) } else { Ok(Self { region, levels, counts }) }
     }
 
     /// The voxels that have a level.
@@ -38,6 +36,12 @@ impl DiscretisedRegion {
 
     /// The highest level of any voxel, which IBSI calls `Ng`.
     pub fn highest_level(&self) -> u16 {
-        self.highest_level
+        self.counts.highest()
+    }
+
+    /// The voxels of each level, counted once for all the families.
+    #[doc(hidden)]
+    pub fn counts(&self) -> &LevelCounts {
+        &self.counts
     }
 }

@@ -76,7 +76,9 @@ impl Sample<'_> {
             }
             levels => levels?,
         };
-        let lost_contrast = levels.as_ref().is_some_and(|levels| is_flat(levels.levels()) && !is_flat(&intensities));
+        let lost_contrast = levels
+            .as_ref()
+            .is_some_and(|levels| levels.counts().lowest() == levels.highest_level() && !is_flat(&intensities));
         let values = self.families(plan, intensities, levels.as_ref())?;
         Ok(Measured { values, lost_contrast })
     }
@@ -133,6 +135,6 @@ fn evaluate<T>(features: &[Feature<T>], tags: &[&str], subject: &T) -> Vec<Featu
     tags.iter().map(value).collect()
 }
 
-fn is_flat<T: PartialEq>(values: &[T]) -> bool {
+fn is_flat(values: &[f64]) -> bool {
     values.windows(2).all(|pair| pair[0] == pair[1])
 }

@@ -1,16 +1,18 @@
 //! Rounding and reductions written so that the compiler vectorises them on any processor.
 
-use fearless_simd::{Level, dispatch};
+use std::array::from_fn;
+
+use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 
 /// From here on, an `f64` has no bits left for a fraction.
 const WHOLE: f64 = (1_u64 << 52) as f64;
 
 /// Independent accumulators. Their number is fixed, so sums do not depend on the processor.
-const LANES: usize = 16;
+const LANES: usize = 8;
 
 /// Sets each item of `target` from the value at its place, with the widest vectors that the processor has.
 #[inline]
-pub(crate) fn map_into<T>(values: &[f64], target: &mut [T], map: impl Fn(f64) -> T) {
+pub fn map_into<T>(values: &[f64], target: &mut [T], map: impl Fn(f64) -> T) {
     dispatch!(Level::new(), _ => for (item, &value) in target.iter_mut().zip(values) {
         *item = map(value);
     });
@@ -30,6 +32,12 @@ pub(crate) fn round(value: f64) -> f64 {
     if value.abs() < WHOLE { ((value.abs() + WHOLE) - WHOLE).copysign(value) } else { value }
 }
 
+/// The same for a value of a size below 2⁵¹, in two instructions.
+#[inline]
+pub fn round_small(value: f64) -> f64 {
+    (value + 1.5 * WHOLE) - 1.5 * WHOLE
+}
+
 /// The largest whole number that is not above `value`.
 #[inline]
 pub(crate) fn floor(value: f64) -> f64 {
@@ -37,33 +45,32 @@ pub(crate) fn floor(value: f64) -> f64 {
     nearest - if nearest > value { 1.0 } else { 0.0 }
 }
 
-/// A whole number from 0 to 65,535 as an integer, without the range checks of `as`.
+/// The whole number nearest to a value from 0 to 65,535, without the range checks of `as`.
 #[inline]
-pub(crate) fn whole_to_u16(whole: f64) -> u16 {
-    (whole + WHOLE).to_bits() as u16
+pub fn nearest_u16(value: f64) -> u16 {
+    (value + WHOLE).to_bits() as u16
 }
 
-/// Folds the values into several accumulators, which the caller combines.
+/// The sum of each of several terms over the values.
 #[inline]
-fn fold_lanes(values: &[f64], start: f64, step: impl Fn(f64, f64) -> f64) -> [f64; LANES] {
-    let (chunks, rest) = values.as_chunks::<LANES>();
-    let mut lanes = dispatch!(Level::new(), _ => {
-        let mut lanes = [start; LANES];
-        for chunk in chunks {
-            for lane in 0..LANES {
-                lanes[lane] = step(lanes[lane], chunk[lane]);
+pub fn sums_of<const N: usize>(values: &[f64], terms: impl Fn(f64) -> [f64; N]) -> [f64; N] {
+    let (blocks, rest) = values.as_chunks::<LANES>();
+    let sums = dispatch!(Level::new(), simd => {
+        let mut sums = [f64x8::splat(simd, 0.0); N];
+        for block in blocks {
+            for (kind, sum) in sums.iter_mut().enumerate() {
+                *sum += f64x8::from_fn(simd, |lane| terms(block[lane])[kind]);
             }
         }
-        lanes
+        sums.map(|lanes| lanes.to_array().iter().sum())
     });
-    lanes.iter_mut().zip(rest).for_each(|(lane, &value)| *lane = step(*lane, value));
-    lanes
+    rest.iter().map(|&value| terms(value)).fold(sums, |sums, terms| from_fn(|kind| sums[kind] + terms[kind]))
 }
 
 /// The sum of `term` over the values.
 #[inline]
-pub(crate) fn sum_of(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
-    fold_lanes(values, 0.0, |sum, value| sum + term(value)).iter().sum()
+pub fn sum_of(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
+    sums_of(values, |value| [term(value)])[0]
 }
 
 /// Whether no value is NaN or infinite.
@@ -71,11 +78,42 @@ pub(crate) fn all_finite(values: &[f64]) -> bool {
     sum_of(values, |value| value * 0.0) == 0.0
 }
 
-/// The least and the greatest value that is not NaN.
+/// What one pass over some values finds.
+#[derive(Debug, Clone, Copy)]
+pub struct Survey {
+    /// The least value.
+    pub min: f64,
+    /// The greatest value.
+    pub max: f64,
+    /// Their sum.
+    pub total: f64,
+}
+
+impl Survey {
+    /// The survey of the values, unless one is NaN or infinite.
+    pub fn of(values: &[f64]) -> Option<Self> {
+        let (blocks, rest) = values.as_chunks::<LANES>();
+        let survey = dispatch!(Level::new(), simd => {
+            let [mut min, mut max, mut total] = [f64::MAX, f64::MIN, 0.0].map(|start| f64x8::splat(simd, start));
+            for block in blocks {
+                let block = f64x8::load_array_ref(simd, block);
+                (min, max, total) = (min.min(block), max.max(block), total + block);
+            }
+            Self { min: min.reduce_min(), max: max.reduce_max(), total: total.to_array().iter().sum() }
+        });
+        let Self { min, max, total } = rest.iter().fold(survey, |Self { min, max, total }, &value| Self {
+            min: min.min(value),
+            max: max.max(value),
+            total: total + value,
+        });
+        // Processors differ on which of two zeros is the lesser, and adding 0 takes the sign away.
+        (total.is_finite() || all_finite(values)).then_some(Self { min: min + 0.0, max: max + 0.0, total })
+    }
+}
+
+/// The least and the greatest of some values, or NaN if one is not finite.
 pub(crate) fn extremes(values: &[f64]) -> (f64, f64) {
-    let lows = fold_lanes(values, f64::INFINITY, |low, value| if value < low { value } else { low });
-    let highs = fold_lanes(values, f64::NEG_INFINITY, |high, value| if value > high { value } else { high });
-    (lows.into_iter().fold(f64::INFINITY, f64::min), highs.into_iter().fold(f64::NEG_INFINITY, f64::max))
+    Survey::of(values).map_or((f64::NAN, f64::NAN), |survey| (survey.min, survey.max))
 }
 
 /// The count, mean and summed squared deviations of some finite values.

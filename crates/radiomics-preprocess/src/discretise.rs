@@ -5,7 +5,7 @@ use std::num::NonZeroU16;
 use radiomics_core::{DiscretisedRegion, Region};
 use serde::{Deserialize, Serialize};
 
-use crate::arithmetic::{all_finite, extremes, floor, map_into, round, whole_to_u16};
+use crate::arithmetic::{Survey, floor, map_into, nearest_u16, round, round_small};
 use crate::{IntensityRange, Positive, Precision, PreprocessError};
 
 /// How intensities become grey levels, which start at 1. The default is 32 bins.
@@ -177,13 +177,11 @@ impl Discretisation {
     /// # Errors
     /// Fails if a value is not finite, lies below the first bin of a fixed bin size, or would get a level above 65,535.
     pub fn levels(&self, values: &[f64], context: BinContext) -> Result<Vec<u16>, PreprocessError> {
-        if !all_finite(values) {
-            return Err(PreprocessError::NotFinite);
-        }
+        let survey = Survey::of(values).ok_or(PreprocessError::NotFinite)?;
         match *self {
             _ if values.is_empty() => Ok(Vec::new()),
-            Self::FixedBinNumber { bins, edges } => Ok(by_number(values, bins.get(), edges, context.precision)),
-            Self::FixedBinSize { width, origin } => by_size(values, width.get(), origin, context.lower_bound),
+            Self::FixedBinNumber { bins, edges } => Ok(by_number(values, survey, bins.get(), edges, context.precision)),
+            Self::FixedBinSize { width, origin } => by_size(values, survey, width.get(), origin, context.lower_bound),
             Self::FixedBounds { bins, bounds, rule } => Ok(by_bounds(values, bins.get(), bounds, rule)),
             Self::AsIs {} => as_they_are(values),
         }
@@ -195,12 +193,22 @@ impl Discretisation {
 fn levels_by(values: &[f64], highest: u16, bin: impl Fn(f64) -> f64) -> Vec<u16> {
     let highest = f64::from(highest);
     let mut levels = vec![0; values.len()];
-    map_into(values, &mut levels, move |value| whole_to_u16((bin(value) + 1.0).max(1.0).min(highest)));
+    map_into(values, &mut levels, move |value| {
+        // Comparisons take one instruction, where `max` and `min` take three.
+        let level = bin(value) + 1.0;
+        let level = if level > 1.0 { level } else { 1.0 };
+        nearest_u16(if level < highest { level } else { highest })
+    });
     levels
 }
 
-fn by_number(values: &[f64], bins: u16, edges: BinEdges, precision: Precision) -> Vec<u16> {
-    let (min, max) = extremes(values);
+fn by_number(
+    values: &[f64],
+    Survey { min, max, .. }: Survey,
+    bins: u16,
+    edges: BinEdges,
+    precision: Precision,
+) -> Vec<u16> {
     match edges {
         BinEdges::Ibsi if min == max => vec![1; values.len()],
         BinEdges::Ibsi => by_bounds(values, bins, BinBounds { min, max }, BoundsRule::Edges),
@@ -211,8 +219,13 @@ fn by_number(values: &[f64], bins: u16, edges: BinEdges, precision: Precision) -
     }
 }
 
-fn by_size(values: &[f64], width: f64, origin: BinOrigin, bound: Option<f64>) -> Result<Vec<u16>, PreprocessError> {
-    let (min, max) = extremes(values);
+fn by_size(
+    values: &[f64],
+    Survey { min, max, .. }: Survey,
+    width: f64,
+    origin: BinOrigin,
+    bound: Option<f64>,
+) -> Result<Vec<u16>, PreprocessError> {
     let first = match origin {
         BinOrigin::LowerBound => bound.filter(|bound| bound.is_finite()).unwrap_or(min),
         BinOrigin::Minimum => min,
@@ -243,17 +256,21 @@ fn by_bounds(values: &[f64], bins: u16, BinBounds { min, max }: BinBounds, rule:
 
 /// For each value, how many of the `count` edges `first + k · step` are at or below it.
 fn by_edges(values: &[f64], first: f64, step: f64, count: u16, precision: Precision) -> Vec<u16> {
-    let edge = move |index: f64| precision.round(first + index * step);
-    let largest = first.abs().max(edge(f64::from(count)).abs());
+    let edge = move |index: f64, precision: Precision| precision.round(first + index * step);
+    let largest = first.abs().max(edge(f64::from(count), precision).abs());
     if step.is_normal() && step > 8.0 * precision.epsilon() * largest {
         // Rounding moves no edge by half a step, so only the nearest one can lie on either side of a value.
         let per_step = step.recip();
-        levels_by(values, count, move |value| {
-            let nearest = round((value - first) * per_step);
-            nearest - if value < edge(nearest) { 1.0 } else { 0.0 }
-        })
+        let bin = move |value: f64, precision: Precision| {
+            let nearest = round_small((value - first) * per_step);
+            nearest - if value < edge(nearest, precision) { 1.0 } else { 0.0 }
+        };
+        match precision {
+            Precision::Double => levels_by(values, count, move |value| bin(value, Precision::Double)),
+            Precision::Single => levels_by(values, count, move |value| bin(value, Precision::Single)),
+        }
     } else {
-        let edges: Vec<f64> = (0..count).map(|index| edge(f64::from(index))).collect();
+        let edges: Vec<f64> = (0..count).map(|index| edge(f64::from(index), precision)).collect();
         levels_by(values, count, |value| edges.partition_point(|&edge| edge <= value) as f64 - 1.0)
     }
 }
@@ -305,9 +322,9 @@ mod tests {
 
             for precision in [Precision::Double, Precision::Single] {
                 let values: Vec<f64> = values.iter().map(|&value| precision.round(value)).collect();
-                let (min, max) = extremes(&values);
+                let survey @ Survey { min, max, .. } = Survey::of(&values).unwrap();
                 let edges = (0..bins).map(|k| precision.round(min + f64::from(k) * ((max - min) / f64::from(bins))));
-                let found = by_number(&values, bins, BinEdges::Pyradiomics, precision);
+                let found = by_number(&values, survey, bins, BinEdges::Pyradiomics, precision);
                 prop_assert_eq!(found, edges_at_or_below(&values, edges));
             }
         }

@@ -1,6 +1,6 @@
 //! Resampling, re-segmentation, discretisation and filters for radiomics.
 
-mod arithmetic;
+pub mod arithmetic;
 mod discretise;
 mod distance;
 mod error;

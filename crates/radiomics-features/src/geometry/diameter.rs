@@ -47,30 +47,30 @@ pub(crate) fn widest<const D: usize>(sets: &[impl AsRef<[SVector<f64, D>]>]) -> 
 }
 
 /// The mesh vertices in each plane across one axis, as far as they are the first or last of their row.
-struct Planes {
-    normal: usize,
-    /// The axis that counts a plane's rows, and the one that runs along them.
-    axes: [usize; 2],
+struct Planes<const NORMAL: usize> {
     step_mm: Vector2<f64>,
     vertices: Vec<Vec<Vector2<f64>>>,
 }
 
-impl Planes {
-    fn across(normal: usize, region: &Region) -> Self {
-        let axes = [[2, 1], [2, 0], [1, 0]][normal];
-        let step_mm = axes.map(|axis| lattice_step_mm(region)[axis]).into();
-        Self { normal, axes, step_mm, vertices: vec![Vec::new(); 2 * region.bounds().size()[normal] + 1] }
+impl<const NORMAL: usize> Planes<NORMAL> {
+    /// The axis that counts a plane's rows, and the one that runs along them.
+    const AXES: [usize; 2] = [[2, 1], [2, 0], [1, 0]][NORMAL];
+
+    fn new(region: &Region) -> Self {
+        let step_mm = Self::AXES.map(|axis| lattice_step_mm(region)[axis]).into();
+        let (size, planes) = (region.bounds().size(), 2 * region.bounds().size()[NORMAL] + 1);
+        let room = (4 * size[Self::AXES[0]] + 2).min(16 * region.spans().len() / planes);
+        Self { step_mm, vertices: (0..planes).map(|_| Vec::with_capacity(room)).collect() }
     }
 
     /// Takes a vertex that lies beyond those of its row so far.
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, vertex: Lattice) {
-        let point = Vector2::from(self.axes.map(|axis| vertex[axis] as f64)).component_mul(&self.step_mm);
-        let plane = &mut self.vertices[(vertex[self.normal] + 1) as usize];
-        match plane.as_mut_slice() {
-            [.., first, last] if first.x == point.x => *last = point,
-            _ => plane.push(point),
-        }
+        let point = Vector2::from(Self::AXES.map(|axis| vertex[axis] as f64)).component_mul(&self.step_mm);
+        let plane = &mut self.vertices[(vertex[NORMAL] + 1) as usize];
+        let replaces_last = matches!(plane.as_slice(), [.., first, _] if first.x == point.x);
+        plane.truncate(plane.len() - usize::from(replaces_last));
+        plane.push(point);
     }
 }
 
@@ -79,9 +79,18 @@ pub(crate) fn plane_diameters_mm(region: &Region) -> Result<[f64; 3], Undefined>
     if region.bounds().size().iter().any(|&side| side > LONGEST_SIDE) {
         return Err(Undefined("2D diameters are limited to regions of at most 8,388,608 voxels along each axis"));
     }
-    let edges = Edges::new(region);
-    let [mut same_x, mut same_y, mut same_z] = [0, 1, 2].map(|normal| Planes::across(normal, region));
-    for axis in 0..3 {
+    let (mut same_x, mut same_y, mut same_z) =
+        (Planes::<0>::new(region), Planes::<1>::new(region), Planes::<2>::new(region));
+    let (edges, origin) = (Edges::new(region), region.bounds().start());
+    for span in region.spans() {
+        let centre = Lattice::from_fn(|axis, _| 2 * (span.start[axis] - origin[axis]) as i64);
+        for end in [-1, 2 * span.length as i64 - 1].map(|along| centre + Lattice::x() * along) {
+            same_x.add(end);
+            same_y.add(end);
+            same_z.add(end);
+        }
+    }
+    for axis in 1..3 {
         for (first, count) in edges.exposed_faces(axis) {
             let vertex = |index: i64| Lattice::new(first.x + 2 * index, first.y, first.z);
             (0..count).for_each(|index| same_x.add(vertex(index)));
@@ -91,7 +100,7 @@ pub(crate) fn plane_diameters_mm(region: &Region) -> Result<[f64; 3], Undefined>
             }
         }
     }
-    Ok([same_x, same_y, same_z].map(|planes| widest(&planes.vertices)))
+    Ok([same_x.vertices, same_y.vertices, same_z.vertices].map(|planes| widest(&planes)))
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::f64::consts::LOG10_2;
 use radiomics_core::{DiscretisedRegion, Feature, FeatureValue, Undefined, Unit};
 
 use super::Statistics;
-use super::sample::{Sample, tally};
+use super::sample::Sample;
 
 /// The histogram of a region's grey levels (IBSI `ZVCW`).
 ///
@@ -69,8 +69,9 @@ impl IntensityHistogram {
 
     /// Counts a region's levels.
     pub fn new(region: &DiscretisedRegion) -> Self {
-        let counts = tally(region.levels(), region.highest_level());
-        let statistics = Statistics::of_sample(Sample::of_levels(&counts));
+        let mut counts = vec![0; usize::from(region.counts().lowest()) - 1];
+        counts.extend(region.counts().as_slice().iter().map(|&count| count as usize));
+        let statistics = Statistics::of_sample(Sample::of_levels(region.counts()));
         Self { counts, voxel_count: region.levels().len(), statistics }
     }
 

@@ -75,7 +75,11 @@ fn brightest(patch: &Patch, region: &Region) -> Result<Region, Undefined> {
     let (mut maximum, mut voxels) = (f64::NEG_INFINITY, Vec::new());
     for span in region.spans() {
         let [first, y, z] = span.start;
-        for (x, &value) in (first..).zip(&patch.as_slice()[span.offsets_in(patch.bounds())]) {
+        let values = &patch.as_slice()[span.offsets_in(patch.bounds())];
+        if values.iter().fold(true, |darker, &value| darker & (value < maximum) & (value >= f64::MIN)) {
+            continue;
+        }
+        for (x, &value) in (first..).zip(values) {
             if !value.is_finite() {
                 return Err(NOT_FINITE);
             } else if value > maximum {
@@ -184,34 +188,44 @@ impl Spheres {
         let whole = self.chords.iter().map(|chord| 2 * chord.reach + 1).sum::<usize>() as f64;
         let highest = |spans: &[Span]| {
             let mut ends = Vec::with_capacity(self.chords.len());
-            rows_of(spans).map(|row| self.highest_mean_in(row, whole, &mut ends)).fold(f64::NEG_INFINITY, f64::max)
+            let highest_in = |row| dispatch!(Level::new(), simd => self.highest_mean_in(simd, row, whole, &mut ends));
+            rows_of(spans).map(highest_in).fold(f64::NEG_INFINITY, f64::max)
         };
         centres.spans().par_chunks(1024).map(highest).reduce(|| f64::NEG_INFINITY, f64::max)
     }
 
     /// For the spans of one row, where a sphere without gaps has `whole` voxels.
-    fn highest_mean_in(&self, row: &[Span], whole: f64, ends: &mut Vec<[usize; 2]>) -> f64 {
+    #[simd]
+    fn highest_mean_in<S: Simd>(&self, simd: S, row: &[Span], whole: f64, ends: &mut Vec<[usize; 2]>) -> f64 {
         ends.clear();
         for (row, reach) in self.chords_around(&row[0]) {
             let middle = self.rows[row] + self.padding;
             ends.push([middle - reach, middle + reach + 1]);
         }
-        let (level, mut highest, mut block, mut means) = (Level::new(), f64::NEG_INFINITY, 0..0, [0.0; BLOCK]);
+        let (mut highest, mut block, mut means) = (f64::NEG_INFINITY, 0..0, [0.0; BLOCK]);
         for span in row {
-            let first = span.start[0] - self.bounds.start()[0];
-            for x in first..first + span.length {
+            let mut x = span.start[0] - self.bounds.start()[0];
+            let end = x + span.length;
+            while x < end {
                 if x >= block.end {
-                    let total = |running: &[f64]| dispatch!(level, simd => sum_chords(simd, &running[x..], ends));
-                    let (sums, outliers) = (total(&self.sums), self.outliers.as_deref().map_or([0.0; BLOCK], total));
-                    let counts = self.counts.as_deref().map_or([whole; BLOCK], total);
-                    (block, means) =
-                        (x..x + BLOCK, std::array::from_fn(|lane| (sums[lane] + outliers[lane]) / counts[lane]));
+                    (block, means) = (x..x + BLOCK, self.means_from(simd, x, whole, ends));
                 }
-                let mean = means[x - block.start];
-                highest = if mean > highest { mean } else { highest };
+                for &mean in &means[x - block.start..end.min(block.end) - block.start] {
+                    highest = if mean > highest { mean } else { highest };
+                }
+                x = block.end;
             }
         }
         highest
+    }
+
+    /// The means of a block of spheres, from the one around column `x` on.
+    #[inline(always)]
+    fn means_from<S: Simd>(&self, simd: S, x: usize, whole: f64, ends: &[[usize; 2]]) -> [f64; BLOCK] {
+        let sums = sum_chords(simd, &self.sums[x..], ends);
+        let outliers = self.outliers.as_ref().map_or([0.0; BLOCK], |outliers| sum_chords(simd, &outliers[x..], ends));
+        let counts = self.counts.as_ref().map_or([whole; BLOCK], |counts| sum_chords(simd, &counts[x..], ends));
+        std::array::from_fn(|lane| (sums[lane] + outliers[lane]) / counts[lane])
     }
 }
 
@@ -236,7 +250,7 @@ fn running_sums(rows: &[&[f64]], padding: usize, term: impl Fn(f64) -> f64) -> V
 fn sum_chords<S: Simd>(simd: S, running: &[f64], ends: &[[usize; 2]]) -> [f64; BLOCK] {
     let mut totals = [f64x8::splat(simd, 0.0); BLOCK / 8];
     for &[begin, end] in ends {
-        let (before, after) = (&running[begin..][..BLOCK], &running[end..][..BLOCK]);
+        let (before, after) = (&running[begin..begin + BLOCK], &running[end..end + BLOCK]);
         for (part, total) in totals.iter_mut().enumerate() {
             *total +=
                 f64x8::from_slice(simd, &after[8 * part..][..8]) - f64x8::from_slice(simd, &before[8 * part..][..8]);

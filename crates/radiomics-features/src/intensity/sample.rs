@@ -2,7 +2,8 @@
 
 use std::array::from_fn;
 
-use radiomics_core::Undefined;
+use radiomics_core::{LevelCounts, Undefined};
+use radiomics_preprocess::arithmetic::{Survey, map_into, nearest_u16, round_small, sum_of, sums_of};
 
 use super::NOT_FINITE;
 
@@ -10,8 +11,6 @@ pub(super) const EMPTY: Undefined = Undefined("there are no values");
 
 /// Lists up to this long are sorted outright.
 const SHORT: usize = 256;
-/// Independent running sums, so that additions need not wait for each other.
-const LANES: usize = 4;
 /// The buckets that narrow down the search for a rank.
 const BUCKETS: usize = 2048;
 
@@ -35,13 +34,9 @@ pub(super) struct Sample {
 
 impl Sample {
     pub(super) fn new(mut values: Vec<f64>) -> Result<Self, Undefined> {
-        let (min, max, total) = extremes_and_total(&values);
-        let count = values.len();
+        let (Survey { min, max, total }, count) = (Survey::of(&values).ok_or(NOT_FINITE)?, values.len());
         if count == 0 {
             return Err(EMPTY);
-        }
-        if !total.is_finite() && !values.iter().all(|value| value.is_finite()) {
-            return Err(NOT_FINITE);
         }
         let values = if count <= SHORT {
             values.sort_unstable_by(f64::total_cmp);
@@ -53,11 +48,13 @@ impl Sample {
         Ok(Self { values, count, min, max, mean: if min == max { min } else { total / count as f64 } })
     }
 
-    /// The grey levels of which `counts` holds the tally, beginning with level 1.
-    pub(super) fn of_levels(counts: &[usize]) -> Result<Self, Undefined> {
-        let min = counts.iter().position(|&count| count > 0).ok_or(EMPTY)? as f64 + 1.0;
-        let max = counts.iter().rposition(|&count| count > 0).ok_or(EMPTY)? as f64 + 1.0;
-        let sample = Self { values: counted(1.0, counts), count: counts.iter().sum(), min, max, mean: 0.0 };
+    pub(super) fn of_levels(counts: &LevelCounts) -> Result<Self, Undefined> {
+        let (min, max) = (counts.lowest().into(), counts.highest().into());
+        let count = counts.as_slice().iter().map(|&count| count as usize).sum();
+        if count == 0 {
+            return Err(EMPTY);
+        }
+        let sample = Self { values: counted(min, counts), count, min, max, mean: 0.0 };
         let [mean] = sample.means(|level| [level]);
         Ok(Self { mean, ..sample })
     }
@@ -85,11 +82,7 @@ impl Sample {
             from_fn(|kind| sums[kind] + terms[kind] * count as f64)
         };
         match &self.values {
-            Values::Sorted(values) | Values::Unsorted(values) => {
-                let (blocks, rest) = values.as_chunks();
-                let sums = lane_sums(blocks, &terms).map(|lanes| lanes.iter().sum());
-                rest.iter().map(|&value| (value, 1)).fold(sums, add)
-            }
+            Values::Sorted(values) | Values::Unsorted(values) => sums_of(values, &terms),
             Values::Counted(counts) => counts.iter().copied().fold([0.0; N], add),
         }
     }
@@ -120,55 +113,21 @@ impl Sample {
     }
 }
 
-/// How many voxels have each grey level from 1 to `highest`.
-pub(super) fn tally(levels: &[u16], highest: u16) -> Vec<usize> {
-    let mut counts = vec![0; usize::from(highest)];
-    levels.iter().for_each(|&level| counts[usize::from(level) - 1] += 1);
-    counts
-}
-
-/// Inlined, this would be vectorised across the terms and not across the lanes, at half the speed.
-#[inline(never)]
-fn lane_sums<const N: usize>(blocks: &[[f64; LANES]], terms: impl Fn(f64) -> [f64; N]) -> [[f64; LANES]; N] {
-    let mut sums = [[0.0; LANES]; N];
-    for block in blocks {
-        for (lane, &value) in block.iter().enumerate() {
-            sums.iter_mut().zip(terms(value)).for_each(|(sum, term)| sum[lane] += term);
-        }
-    }
-    sums
-}
-
-fn extremes_and_total(values: &[f64]) -> (f64, f64, f64) {
-    let (mut min, mut max, mut total) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES], [0.0; LANES]);
-    // Comparisons vectorise where `f64::min` does not. A NaN shows in the total.
-    let mut add = |lane: usize, value: f64| {
-        min[lane] = if value < min[lane] { value } else { min[lane] };
-        max[lane] = if value > max[lane] { value } else { max[lane] };
-        total[lane] += value;
-    };
-    let (blocks, rest) = values.as_chunks::<LANES>();
-    for block in blocks {
-        (0..LANES).for_each(|lane| add(lane, block[lane]));
-    }
-    rest.iter().for_each(|&value| add(0, value));
-    (min.into_iter().fold(min[0], f64::min), max.into_iter().fold(max[0], f64::max), total.iter().sum())
-}
-
 /// The count of each of `min`, `min + 1` and so on, if those are all the values and there are few enough of them.
-fn whole_step_counts(values: &[f64], min: f64, max: f64) -> Option<Vec<usize>> {
-    let step_of = |value: f64| Some((value - min) as u32).filter(|&step| min + f64::from(step) == value);
-    let last = step_of(max).map(|step| step as usize).filter(|&step| step < values.len())?;
-    let mut counts = vec![0; last + 1];
-    for &value in values {
-        counts[step_of(value)? as usize] += 1;
-    }
-    Some(counts)
+fn whole_step_counts(values: &[f64], min: f64, max: f64) -> Option<LevelCounts> {
+    let misses = move |value: f64| if min + round_small(value - min) == value { 0.0 } else { 1.0 };
+    let is_few = max - min < values.len().min(u16::MAX.into()) as f64 && u32::try_from(values.len()).is_ok();
+    (is_few && values.chunks(1024).all(|part| sum_of(part, misses) == 0.0)).then(|| {
+        let mut steps = vec![0; values.len()];
+        map_into(values, &mut steps, move |value| nearest_u16(value - min));
+        LevelCounts::new(&steps)
+    })
 }
 
-fn counted(first: f64, counts: &[usize]) -> Values {
-    let present = counts.iter().enumerate().filter(|&(_, &count)| count > 0);
-    Values::Counted(present.map(|(step, &count)| (first + step as f64, count)).collect())
+/// The values `first`, `first + 1` and so on with these counts.
+fn counted(first: f64, counts: &LevelCounts) -> Values {
+    let present = counts.as_slice().iter().enumerate().filter(|&(_, &count)| count > 0);
+    Values::Counted(present.map(|(step, &count)| (first + step as f64, count as usize)).collect())
 }
 
 /// Which of consecutive groups holds a rank, and the rank within that group.
@@ -180,9 +139,8 @@ fn locate(sizes: impl Iterator<Item = usize>, mut rank: usize) -> (usize, usize)
 /// Counts the values into equal buckets, and then searches only the buckets that hold a wanted rank.
 fn select<const N: usize>(values: &[f64], ranks: [usize; N], min: f64, max: f64) -> [f64; N] {
     let scale = ((BUCKETS - 1) as f64 / (max - min)).min(f64::MAX);
-    // Adding 2⁵² leaves the nearest whole number in the low bits, which vectorises where a cast does not.
-    let bucket_of = |value: f64| ((value * 0.5 - min * 0.5) * scale * 2.0 + 2.0_f64.powi(52)).to_bits() as usize;
-    let buckets: Vec<u16> = values.iter().map(|&value| (bucket_of(value) % BUCKETS) as u16).collect();
+    let mut buckets = vec![0; values.len()];
+    map_into(values, &mut buckets, move |value| nearest_u16((value * 0.5 - min * 0.5) * scale * 2.0));
     let mut sizes = [0; BUCKETS];
     buckets.iter().for_each(|&bucket| sizes[usize::from(bucket) % BUCKETS] += 1);
 
@@ -190,9 +148,15 @@ fn select<const N: usize>(values: &[f64], ranks: [usize; N], min: f64, max: f64)
     let mut list_of = [u8::MAX; BUCKETS];
     places.iter().zip(0..).for_each(|(&(bucket, _), list)| list_of[bucket] = list);
     let mut lists: [Vec<f64>; N] = from_fn(|_| Vec::new());
-    for (&bucket, &value) in buckets.iter().zip(values) {
-        if let Some(list) = lists.get_mut(usize::from(list_of[usize::from(bucket) % BUCKETS])) {
-            list.push(value);
+    let list_of_bucket = |bucket: &u16| list_of[usize::from(*bucket) % BUCKETS];
+    for (buckets, values) in buckets.chunks(64).zip(values.chunks(64)) {
+        // Marking the few wanted values first spares a branch for each of the others.
+        let mut wanted =
+            buckets.iter().rfold(0_u64, |bits, bucket| 2 * bits + u64::from(list_of_bucket(bucket) < u8::MAX));
+        while wanted != 0 {
+            let index = wanted.trailing_zeros() as usize;
+            lists[usize::from(list_of_bucket(&buckets[index]))].push(values[index]);
+            wanted &= wanted - 1;
         }
     }
     places.map(|(bucket, rank)| *lists[usize::from(list_of[bucket])].select_nth_unstable_by(rank, f64::total_cmp).1)

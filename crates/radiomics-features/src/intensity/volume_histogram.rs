@@ -2,12 +2,12 @@
 
 use std::num::NonZeroU16;
 
-use radiomics_core::{Feature, FeatureValue, Undefined, Unit};
+use radiomics_core::{Feature, FeatureValue, LevelCounts, Undefined, Unit};
 use radiomics_preprocess::{BinContext, BinEdges, Discretisation, IntensityRange, Positive};
 use serde::{Deserialize, Serialize};
 
 use super::NOT_FINITE;
-use super::sample::{Sample, tally};
+use super::sample::Sample;
 use crate::finite;
 
 /// The levels at which an [`IntensityVolumeHistogram`] is read.
@@ -90,7 +90,7 @@ impl Curve {
     fn of_bin_numbers(values: &[f64], bins: NonZeroU16) -> Result<Self, Undefined> {
         let discretisation = Discretisation::FixedBinNumber { bins, edges: BinEdges::Ibsi };
         let levels = discretisation.levels(values, BinContext::default()).map_err(|_| NOT_FINITE)?;
-        let sample = Sample::of_levels(&tally(&levels, bins.get()))?;
+        let sample = Sample::of_levels(&LevelCounts::new(&levels))?;
         Ok(Self { sample, start: 1.0, step: 1.0, first_level: 1.0, steps: f64::from(bins.get() - 1) })
     }
 

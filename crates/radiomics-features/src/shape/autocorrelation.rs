@@ -4,6 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8};
 use fearless_simd_macros::simd;
 use radiomics_core::{Region, Undefined};
+use radiomics_preprocess::arithmetic::sum_of;
 use rayon::prelude::*;
 
 use super::spectral;
@@ -33,7 +34,7 @@ impl Autocorrelation {
             return Err(Undefined("all voxels of the region have the same intensity"));
         }
         let deviations: Vec<f64> = values.iter().map(|value| value - mean).collect();
-        let (count, spread) = (values.len() as f64, deviations.iter().map(|d| d * d).sum::<f64>());
+        let (count, spread) = (values.len() as f64, sum_of(&deviations, |d| d * d));
         let is_sparse = count * count / 2.0 < PAIRS_PER_BOX_VOXEL * region.bounds().voxel_count() as f64;
         let [weights, products, squares] =
             if is_sparse { direct_sums(region, &deviations) } else { spectral::pair_sums(region, &deviations) };

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use nalgebra::Vector3;
 use radiomics_core::{Feature, FeatureValue, GeometryError, Patch, Region, Undefined, Unit};
+use radiomics_preprocess::arithmetic::sum_of;
 
 use super::autocorrelation::Autocorrelation;
 use crate::geometry::{Cuboid, Ellipsoid, Hull, Mesh, covariance_mm2, plane_diameters_mm, principal_variances, widest};
@@ -146,7 +147,7 @@ impl Morphology {
             return Err(GeometryError::DifferentGrids);
         }
         let values = patch.values_in(region)?;
-        let mean = values.iter().sum::<f64>() / values.len() as f64;
+        let mean = sum_of(&values, |value| value) / values.len() as f64;
         let intensities = Intensities { region: region.clone(), values, mean, autocorrelation: OnceLock::new() };
         Ok(Self { intensities: if mean.is_finite() { Ok(intensities) } else { Err(NOT_FINITE) }, ..self })
     }

@@ -42,7 +42,9 @@ pub(super) fn in_sweeps(region: &Region, deviations: &[f64], sweeps: usize) -> P
         (Sweep { field: &field, along_x, along_y, rows: Vec::new(), kernel: Vec::new() }, Vec::new());
     for index in 0..sweeps {
         let turn = -2.0 * PI * (index as f64 + 0.5) / period as f64;
-        sweep.transform_rows(&(0..field.size[0]).map(|x| Complex64::cis(turn * x as f64)).collect::<Vec<_>>());
+        let twiddles: Vec<Complex64> = (0..field.size[0]).map(|x| Complex64::cis(turn * x as f64)).collect();
+        sweep.transform_rows(&twiddles);
+        dispatch!(Level::new(), _ => sweep.transform_kernel_rows(&twiddles));
         let frequencies = (0..sweep.along_x.len()).into_par_iter().with_min_len(16);
         parts.push(total(&frequencies.map_init(|| Plane::new(&sweep), Plane::sums_at).collect::<Vec<_>>()));
     }
@@ -103,10 +105,10 @@ struct Sweep<'a> {
     field: &'a Field,
     along_x: Arc<dyn Fft<f64>>,
     along_y: Arc<dyn Fft<f64>>,
-    /// Indexed by row, field and frequency.
-    rows: Vec<Complex64>,
-    /// Indexed by gap, distance along y and frequency. The kernel is even, so its spectrum is real.
-    kernel: Vec<f64>,
+    /// Indexed by frequency, row and field.
+    rows: Vec<Vec<[Complex64; 3]>>,
+    /// Indexed by frequency, gap and distance along y. The kernel is even, so its spectrum is real.
+    kernel: Vec<Vec<f64>>,
 }
 
 impl Sweep<'_> {
@@ -117,26 +119,33 @@ impl Sweep<'_> {
         let mut scratch = vec![Complex64::ZERO; self.along_x.get_inplace_scratch_len()];
         let folded: Vec<usize> = (0..twiddles.len()).map(|x| x % length).collect();
 
-        self.rows.clear();
-        self.rows.reserve(3 * length * field.rows.len());
-        let mut voxels = field.voxels.iter();
+        make_room(&mut self.rows, length, field.rows.len());
+        let (mut voxels, mut lines) = (field.voxels.iter(), vec![Complex64::ZERO; 3 * length]);
         for &(_, count) in &field.rows {
-            let start = self.rows.len();
-            self.rows.resize(start + 3 * length, Complex64::ZERO);
-            let lines = &mut self.rows[start..];
+            let lines = lines.as_mut_slice();
+            lines.fill(Complex64::ZERO);
             for &(x, deviation) in voxels.by_ref().take(count) {
                 lines[folded[x]] += twiddles[x];
                 lines[folded[x] + length] += twiddles[x] * deviation;
                 lines[folded[x] + 2 * length] += twiddles[x] * (deviation * deviation);
             }
             self.along_x.process_with_scratch(lines, &mut scratch);
+            let [masks, deviations, squares] = [0, 1, 2].map(|kind| &lines[kind * length..][..length]);
+            for (frequency, rows) in self.rows[..length].iter_mut().enumerate() {
+                rows.push([masks[frequency], deviations[frequency], squares[frequency]]);
+            }
         }
+    }
 
+    /// The same for the rows of the kernel.
+    #[inline(always)]
+    fn transform_kernel_rows(&mut self, twiddles: &[Complex64]) {
+        let (field, length) = (self.field, self.along_x.len());
+        let mut scratch = vec![Complex64::ZERO; self.along_x.get_inplace_scratch_len()];
         let square_mm2 = |axis: usize, steps: usize| (steps as f64 * field.spacing_mm[axis]).powi(2);
         let along_mm2: Vec<f64> = (0..twiddles.len()).map(|x| square_mm2(0, x)).collect();
         let (mut weights, mut line) = (along_mm2.clone(), vec![Complex64::ZERO; length]);
-        self.kernel.clear();
-        self.kernel.reserve(length * field.size[1] * field.gaps.len());
+        make_room(&mut self.kernel, length, field.size[1] * field.gaps.len());
         for (gap, y) in field.gaps.iter().flat_map(|&gap| (0..field.size[1]).map(move |y| (gap, y))) {
             // A step along x stands for its mirror image too, and a gap for both orders of its slices.
             let (across_mm2, copies) = (square_mm2(1, y) + square_mm2(2, gap), if gap == 0 { 1.0 } else { 2.0 });
@@ -153,9 +162,15 @@ impl Sweep<'_> {
                     .for_each(|((sum, weight), twiddle)| *sum += twiddle * weight);
             }
             self.along_x.process_with_scratch(&mut line, &mut scratch);
-            self.kernel.extend(line.iter().map(|gain| gain.re));
+            self.kernel.iter_mut().zip(&line).for_each(|(gains, gain)| gains.push(gain.re));
         }
     }
+}
+
+/// Leaves `count` empty lists with room for `length` items each.
+fn make_room<T>(lists: &mut Vec<Vec<T>>, count: usize, length: usize) {
+    lists.resize_with(count, || Vec::with_capacity(length));
+    lists.iter_mut().for_each(Vec::clear);
 }
 
 /// The real and imaginary parts of four neighbouring frequencies along y.
@@ -189,40 +204,41 @@ impl<'a> Plane<'a> {
     }
 
     fn sums_at(&mut self, frequency: usize) -> PairSums {
-        self.transform_fields(frequency);
-        self.transform_kernel(frequency);
-        dispatch!(self.level, simd => pair_slices(simd, self.sweep.field, &self.spectra, &self.gains))
+        dispatch!(self.level, simd => {
+            self.transform_fields(frequency);
+            self.transform_kernel(frequency);
+            pair_slices(simd, self.sweep.field, &self.spectra, &self.gains)
+        })
     }
 
+    #[inline(always)]
     fn transform_fields(&mut self, frequency: usize) {
-        let Sweep { field, along_x, along_y, rows, .. } = self.sweep;
-        let mut spectra_along_x = rows.chunks_exact(3 * along_x.len());
-        let (length, [second, third]) = (along_y.len(), [1, 2].map(|kind| kind * along_x.len() + frequency));
+        let Sweep { field, along_y, rows, .. } = self.sweep;
+        let (mut spectra_along_x, length) = (rows[frequency].iter(), along_y.len());
         for (slice, rows) in field.rows.chunk_by(|a, b| a.0[1] == b.0[1]).enumerate() {
             let lines = self.lines.as_mut_slice();
             lines.fill(Complex64::ZERO);
             for (&([y, _], _), row) in rows.iter().zip(&mut spectra_along_x) {
-                [lines[y], lines[length + y], lines[2 * length + y]] = [row[frequency], row[second], row[third]];
+                [lines[y], lines[length + y], lines[2 * length + y]] = *row;
             }
             along_y.process_with_scratch(&mut self.lines, &mut self.scratch);
-            for (kind, line) in self.lines.chunks_exact(along_y.len()).enumerate() {
-                let blocks = self.spectra[slice..].iter_mut().step_by(field.slices.len());
-                blocks
-                    .zip(line.as_chunks().0)
-                    .for_each(|(block, values)| block[kind] = lanes(values, |value| [value.re, value.im]));
+            let [masks, deviations, squares] = [0, 1, 2].map(|kind| self.lines[kind * length..].as_chunks().0);
+            for block in 0..length / 4 {
+                let parts = |line: &[[Complex64; 4]]| lanes(&line[block], |value| [value.re, value.im]);
+                self.spectra[block * field.slices.len() + slice] = [parts(masks), parts(deviations), parts(squares)];
             }
         }
     }
 
     /// Two real, even lines go through one complex transform without mixing.
+    #[inline(always)]
     fn transform_kernel(&mut self, frequency: usize) {
-        let Sweep { field, along_x, along_y, kernel, .. } = self.sweep;
-        let (line, gap_length) = (&mut self.lines[..along_y.len()], field.size[1] * along_x.len());
-        for (gaps, kernel) in field.gaps.chunks(2).zip(kernel.chunks(2 * gap_length)) {
+        let Sweep { field, along_y, kernel, .. } = self.sweep;
+        let (line, gap_length) = (&mut self.lines[..along_y.len()], field.size[1]);
+        for (gaps, kernel) in field.gaps.chunks(2).zip(kernel[frequency].chunks(2 * gap_length)) {
             line.fill(Complex64::ZERO);
             for y in 0..field.size[1] {
-                let at = y * along_x.len() + frequency;
-                line[y] = Complex64::new(kernel[at], kernel.get(at + gap_length).copied().unwrap_or_default());
+                line[y] = Complex64::new(kernel[y], kernel.get(y + gap_length).copied().unwrap_or_default());
                 line[if y == 0 { 0 } else { along_y.len() - y }] = line[y];
             }
             along_y.process_with_scratch(line, &mut self.scratch);

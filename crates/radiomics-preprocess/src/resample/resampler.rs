@@ -223,22 +223,33 @@ impl Resampler {
         convert: impl Fn(&mut Patch) + Sync,
     ) -> Result<Patch, PreprocessError> {
         bounds.slice_of(self.grid.bounds())?;
+        let read = |bounds| {
+            image.patch(bounds).map(|mut voxels| {
+                convert(&mut voxels);
+                voxels
+            })
+        };
+        let round_off = |values: &mut [f64]| match self.rounding {
+            Rounding::None => {}
+            Rounding::Whole => map_in_place(values, |value| round(value) + 0.0),
+            Rounding::StoredType => cast(values, stored_type),
+        };
+        if self.interpolation == Interpolation::Nearest && *image.grid() == self.grid && bounds.voxel_count() > 0 {
+            let mut patch = read(bounds)?;
+            // The voxels have their stored type already.
+            if self.rounding != Rounding::StoredType {
+                round_off(patch.as_mut_slice());
+            }
+            return Ok(patch);
+        }
         let mut values = vec![0.0; bounds.voxel_count()];
         if !values.is_empty() {
-            let source = |bounds| {
-                let mut voxels = image.patch(bounds)?;
-                convert(&mut voxels);
-                Ok(voxels.into_array().into_raw_vec_and_offset().0)
-            };
+            let source = |bounds| Ok(read(bounds)?.into_array().into_raw_vec_and_offset().0);
             let sampler = self.image_sampler(image.grid(), bounds);
             let slices = sampler.prepare(&source)?;
             let targets = values.par_chunks_mut(bounds.size()[0] * bounds.size()[1]).enumerate();
             targets.try_for_each_init(RecentSlices::default, |recent, (slice, target)| {
-                slices.fill(slice, recent, target).map(|()| match self.rounding {
-                    Rounding::None => {}
-                    Rounding::Whole => map_in_place(target, |value| round(value) + 0.0),
-                    Rounding::StoredType => cast(target, stored_type),
-                })
+                slices.fill(slice, recent, target).map(|()| round_off(target))
             })?;
         }
         Ok(Patch::from_vec(self.grid, bounds, values)?)

@@ -3,6 +3,8 @@
 use std::array::from_fn;
 use std::ops::Range;
 
+use fearless_simd::{Level, dispatch};
+
 use super::kernel::{MAX_TAPS, Taps};
 
 /// Calls a function that is generic over the number of taps.
@@ -76,28 +78,46 @@ impl RecentSlices {
             }
         }
         let held = |index| self.slices.iter().find(|(held, _)| *held == index).map_or(&[][..], |(_, values)| values);
-        with_width!(z.width, across_rows(taps, held, target));
+        dispatch!(Level::new(), _ => with_width!(z.width, across_rows(taps, held, target)));
         Ok(())
     }
 
     fn interpolate_in_plane(&mut self, x: &AxisTaps, y: &AxisTaps, samples: &[f64], target: &mut [f64]) {
         let width = x.taps.len();
         self.rows.resize(width * y.samples.len(), 0.0);
-        for (samples, row) in samples.chunks(x.samples.len()).zip(self.rows.chunks_mut(width)) {
-            with_width!(x.width, along_row(&x.packed, samples, row));
-        }
-        for (voxel, row) in target.chunks_mut(width).enumerate() {
+        with_width!(x.width, along_rows(x, samples, &mut self.rows));
+        dispatch!(Level::new(), _ => for (voxel, row) in target.chunks_mut(width).enumerate() {
             with_width!(y.width, across_rows(y.packed(voxel), |index| &self.rows[index * width..], row));
+        });
+    }
+}
+
+/// Takes four rows at a time, which share the reading and checking of the taps.
+fn along_rows<const N: usize>(x: &AxisTaps, samples: &[f64], target: &mut [f64]) {
+    let (length, width) = (x.samples.len(), x.taps.len());
+    let (mut samples, mut targets) = (samples.chunks_exact(4 * length), target.chunks_exact_mut(4 * width));
+    for (samples, target) in samples.by_ref().zip(&mut targets) {
+        along_some_rows::<N, 4>(x, samples, target);
+    }
+    for (samples, target) in samples.remainder().chunks(length).zip(targets.into_remainder().chunks_mut(width)) {
+        along_some_rows::<N, 1>(x, samples, target);
+    }
+}
+
+#[inline(always)]
+fn along_some_rows<const N: usize, const ROWS: usize>(x: &AxisTaps, samples: &[f64], mut target: &mut [f64]) {
+    let (length, packed) = (x.samples.len(), x.packed.as_chunks::<N>().0);
+    let rows: [&[f64]; ROWS] = from_fn(|row| &samples[row * length..][..length]);
+    let mut targets: [&mut [f64]; ROWS] =
+        from_fn(|_| &mut target.split_off_mut(..packed.len()).unwrap_or_default()[..packed.len()]);
+    for (voxel, taps) in packed.iter().enumerate() {
+        for (row, target) in rows.iter().zip(&mut targets) {
+            target[voxel] = blend::<N>(from_fn(|tap| taps[tap].1), from_fn(|tap| row[taps[tap].0]));
         }
     }
 }
 
-fn along_row<const N: usize>(packed: &[(usize, f64)], samples: &[f64], target: &mut [f64]) {
-    for (value, taps) in target.iter_mut().zip(packed.as_chunks::<N>().0) {
-        *value = blend::<N>(from_fn(|tap| taps[tap].1), from_fn(|tap| samples[taps[tap].0]));
-    }
-}
-
+#[inline(always)]
 fn across_rows<'a, const N: usize>(taps: &[(usize, f64)], row: impl Fn(usize) -> &'a [f64], target: &mut [f64]) {
     let rows: [&[f64]; N] = from_fn(|tap| &row(taps[tap].0)[..target.len()]);
     let weights: [f64; N] = from_fn(|tap| taps[tap].1);

@@ -1,7 +1,6 @@
 //! A region's grey levels in the form that the kernels read.
 
-use fearless_simd::{prelude::*, u16x16, u32x16};
-use radiomics_core::{DiscretisedRegion, Span};
+use radiomics_core::{DiscretisedRegion, LevelCounts, Span};
 
 use super::LANES;
 use super::layout::Layout;
@@ -35,7 +34,7 @@ impl Block {
     /// A block in which steps of up to `reach` voxels can be taken.
     pub(crate) fn new(discretised: &DiscretisedRegion, reach: u32) -> Self {
         let mut block = Self::empty(Layout::new(discretised.region(), reach as usize));
-        block.fill(discretised.region().spans(), discretised.levels());
+        block.fill(discretised.region().spans(), discretised.levels(), discretised.counts());
         block
     }
 
@@ -53,12 +52,10 @@ impl Block {
     }
 
     /// Puts at least one voxel in an empty block.
-    pub(super) fn fill(&mut self, spans: &[Span], mut levels: &[u16]) {
-        let (lowest, highest) =
-            levels.iter().fold((u16::MAX, 0), |(low, high), &level| (low.min(level), high.max(level)));
-        let level_offset = lowest - 1;
+    pub(super) fn fill(&mut self, spans: &[Span], mut levels: &[u16], counts: &LevelCounts) {
+        let level_offset = counts.lowest() - 1;
         (self.level_offset, self.voxel_count) = (level_offset.into(), levels.len());
-        self.histogram = histogram(levels, level_offset, highest);
+        self.histogram = [&[0], counts.as_slice()].concat();
         self.occurring.clear();
         self.occurring.extend((0..=u16::MAX).zip(self.histogram.iter().copied()).filter(|&(_, voxels)| voxels > 0));
         self.chunks.reserve(levels.len() / LANES + spans.len());
@@ -77,25 +74,4 @@ impl Block {
     pub(super) fn offsets(&self, directions: &[Direction]) -> Vec<usize> {
         directions.iter().filter_map(|&direction| self.layout.offset(direction)).collect()
     }
-}
-
-fn histogram(levels: &[u16], level_offset: u16, highest_level: u16) -> Vec<u32> {
-    // Neighbours often share a level; counting them apart spares each from waiting for the last one's sum.
-    let mut counts = vec![[0; 4]; usize::from(highest_level - level_offset) + 1];
-    for (index, level) in levels.iter().enumerate() {
-        counts[usize::from(level - level_offset)][index % 4] += 1;
-    }
-    counts.iter().map(|counts| counts.iter().sum()).collect()
-}
-
-/// The [`LANES`] cells from `at` onwards.
-#[inline(always)]
-pub(super) fn lanes<S: Simd>(simd: S, cells: &[u16], at: usize) -> u16x16<S> {
-    u16x16::from_slice(simd, &cells[at..at + LANES])
-}
-
-#[inline(always)]
-pub(super) fn widen<S: Simd>(lanes: u16x16<S>) -> u32x16<S> {
-    let (low, high) = lanes.widen();
-    low.combine(high)
 }

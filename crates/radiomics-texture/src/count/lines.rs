@@ -4,12 +4,13 @@
 //! matrix. If not, the voxel extends a streak, and is counted by the number of equal voxels in line behind it. The
 //! streaks give both the matrix's diagonal and the run lengths, so one count for each voxel serves both families.
 
-use fearless_simd::{Level, dispatch, prelude::*, u32x16};
+use fearless_simd::{Level, dispatch, prelude::*, u16x16, u32x16};
 use fearless_simd_macros::simd;
 use radiomics_core::Span;
 
 use super::LANES;
-use super::block::{Block, lanes, widen};
+use super::block::Block;
+use super::lanes::{Numbers, lanes};
 use super::tally::Tally;
 use crate::{Cell, Direction};
 
@@ -41,33 +42,39 @@ impl<'a> LineCounter<'a> {
     /// Counts along a direction within the block's reach. Ordered pairs have the earlier voxel's level as their row.
     pub(crate) fn count(&mut self, direction: Direction) -> LineCounts {
         if let Some(offset) = self.block.layout.offset(direction) {
+            self.streaks.resize(self.streaks.len().max(ring_len(self.block, offset)), 0);
             let along_x = direction.step()[1..] == [0, 0];
-            self.streaks.resize(self.streaks.len().max(Ring::len_for(offset)), 0);
-            dispatch!(Level::new(), simd => self.scan(simd, offset, along_x));
+            dispatch!(Level::new(), simd => match (self.tally.is_narrow(), along_x) {
+                (true, false) => self.scan::<_, u16x16<_>, false>(simd, offset),
+                (true, true) => self.scan::<_, u16x16<_>, true>(simd, offset),
+                (false, false) => self.scan::<_, u32x16<_>, false>(simd, offset),
+                (false, true) => self.scan::<_, u32x16<_>, true>(simd, offset),
+            });
         }
         let cells = self.tally.drain(self.block.level_offset);
         self.unpack(&cells)
     }
 
     #[simd]
-    fn scan<S: Simd>(&mut self, simd: S, offset: usize, along_x: bool) {
-        let (shades, highest_shade) = (self.block.shades.as_slice(), self.block.histogram.len() as u32 - 1);
-        let mut ring = Ring(&mut self.streaks[..Ring::len_for(offset)]);
-        let (zero, one) = (u32x16::splat(simd, 0), u32x16::splat(simd, 1));
+    fn scan<S: Simd, V: Numbers<S>, const ALONG_X: bool>(&mut self, simd: S, offset: usize) {
+        let (shades, highest_shade) = (self.block.shades.as_slice(), V::lane(self.block.histogram.len() - 1));
+        let mut ring = Ring(&mut bytemuck::cast_slice_mut(&mut self.streaks)[..ring_len(self.block, offset)]);
+        let (zero, one) = (V::splat(simd, V::lane(0)), V::splat(simd, V::lane(1)));
         let ordered = self.ordered;
         self.tally.add_chunks(
+            simd,
             &self.block.chunks,
             #[inline(always)]
             move |at| {
-                let (own, behind) = (widen(lanes(simd, shades, at)), widen(lanes(simd, shades, at - offset)));
+                let (own, behind) = (V::of(lanes(simd, shades, at)), V::of(lanes(simd, shades, at - offset)));
                 let equal = own.simd_eq(behind);
-                let streaks = match (along_x, offset) {
-                    (false, _) => equal.select(ring.load(simd, at - offset) + 1, zero),
-                    (true, 1) => streaks_within(equal.select(zero, one), ring.last_before(at)),
+                let streaks = match (ALONG_X, offset) {
+                    (false, _) => equal.select(V::from_slice(simd, ring.lanes(at - offset)) + one, zero),
+                    (true, 1) => streaks_within(simd, equal, ring.last_before(at)),
                     // Only adjacent voxels make runs, so any streak will do to count the equal pairs.
                     (true, _) => one,
                 };
-                ring.store(at, streaks);
+                ring.store(at, streaks.as_slice());
                 let (rows, columns) = if ordered { (behind, own) } else { (own.max(behind), own.min(behind)) };
                 [rows, equal.select(streaks + highest_shade, columns)]
             },
@@ -113,47 +120,48 @@ fn count_while(cells: &[Cell], condition: impl Fn(&Cell) -> bool) -> usize {
     cells.iter().take_while(|cell| condition(cell)).count()
 }
 
-/// The streaks of consecutive voxels, where `breaks` is 1 at the start of a run and `carried` precedes the first lane.
+/// The streaks of consecutive voxels, of which some `continue_run`, where `carried` precedes the first lane.
 #[inline(always)]
-fn streaks_within<S: Simd>(breaks: u32x16<S>, carried: u32) -> u32x16<S> {
-    let positions = u32x16::from_fn(breaks.simd, |lane| lane as u32 + 1);
-    let mut last_break = breaks * positions;
-    last_break = last_break.max(last_break.shift_elements_right::<1>(0));
-    last_break = last_break.max(last_break.shift_elements_right::<2>(0));
-    last_break = last_break.max(last_break.shift_elements_right::<4>(0));
-    last_break = last_break.max(last_break.shift_elements_right::<8>(0));
-    last_break.simd_eq(0).select(positions + carried, positions - last_break)
+fn streaks_within<S: Simd, V: Numbers<S>>(simd: S, continue_run: V::Mask, carried: V::Element) -> V {
+    let (positions, zero) = (V::from_fn(simd, |lane| V::lane(lane + 1)), V::lane(0));
+    let mut last_break = continue_run.select(V::splat(simd, zero), positions);
+    last_break = last_break.max(last_break.shift_elements_right::<1>(zero));
+    last_break = last_break.max(last_break.shift_elements_right::<2>(zero));
+    last_break = last_break.max(last_break.shift_elements_right::<4>(zero));
+    last_break = last_break.max(last_break.shift_elements_right::<8>(zero));
+    last_break.simd_eq(zero).select(positions + carried, positions - last_break)
+}
+
+/// The length of a [`Ring`] that reaches back by `offset`. Going round is slow, so only a small block has a short one.
+fn ring_len(block: &Block, offset: usize) -> usize {
+    (offset + 2 * LANES).max(block.voxel_count.min(2048)).next_power_of_two() + LANES
 }
 
 /// The streaks of the latest cells of a block. Its first [`LANES`] entries are repeated at its end.
 ///
 /// Stale entries do no harm: a streak is used only where its voxel is in the region, and so has just been stored.
-struct Ring<'a>(&'a mut [u32]);
+struct Ring<'a, T>(&'a mut [T]);
 
-impl Ring<'_> {
-    fn len_for(offset: usize) -> usize {
-        (offset + 2 * LANES).next_power_of_two() + LANES
-    }
-
+impl<T: Copy> Ring<'_, T> {
     #[inline(always)]
     fn position(&self, at: usize) -> usize {
         at & (self.0.len() - LANES - 1)
     }
 
     #[inline(always)]
-    fn last_before(&self, at: usize) -> u32 {
+    fn last_before(&self, at: usize) -> T {
         self.0[self.position(at - 1)]
     }
 
     #[inline(always)]
-    fn load<S: Simd>(&self, simd: S, at: usize) -> u32x16<S> {
-        u32x16::from_slice(simd, &self.0[self.position(at)..][..LANES])
+    fn lanes(&self, at: usize) -> &[T] {
+        &self.0[self.position(at)..][..LANES]
     }
 
     #[inline(always)]
-    fn store<S: Simd>(&mut self, at: usize, streaks: u32x16<S>) {
+    fn store(&mut self, at: usize, streaks: &[T]) {
         let (position, period) = (self.position(at), self.0.len() - LANES);
-        streaks.store_slice(&mut self.0[position..][..LANES]);
+        self.0[position..][..LANES].copy_from_slice(streaks);
         if position < LANES {
             self.0.copy_within(..LANES, period);
         } else if position + LANES > period {

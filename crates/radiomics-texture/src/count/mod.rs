@@ -2,6 +2,7 @@
 
 mod block;
 mod depth;
+mod lanes;
 mod layout;
 mod lines;
 mod neighbours;
@@ -11,10 +12,8 @@ mod zones;
 
 pub(crate) use block::Block;
 pub(crate) use depth::{depths, holds};
+use lanes::LANES;
 pub(crate) use lines::{LineCounter, LineCounts, has_line_of_two};
 pub(crate) use neighbours::{dependences, tones};
 pub(crate) use windows::{PairColumns, Windows};
 pub(crate) use zones::Zones;
-
-/// The number of voxels that a kernel takes at a time.
-const LANES: usize = 16;

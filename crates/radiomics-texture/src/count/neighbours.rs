@@ -3,33 +3,41 @@
 use fearless_simd::{Level, dispatch, f32x16, f64x8, prelude::*, u16x16, u32x16};
 use fearless_simd_macros::simd;
 
-use super::block::{Block, Chunk, lanes, widen};
+use super::block::{Block, Chunk};
+use super::lanes::{Numbers, lanes};
 use super::tally::Tally;
 use crate::{Cell, Convention, Direction, Tone};
-
-/// So many offsets, each taken both ways, cannot overflow a 16-bit sum of bytes.
-const GROUP: usize = 128;
 
 /// Voxels by level and by 1 + the number of neighbours, along and against `directions`, within `tolerance` of it.
 pub(crate) fn dependences(block: &Block, directions: &[Direction], tolerance: u16) -> Vec<Cell> {
     let offsets = block.offsets(directions);
     let mut tally = Tally::new(block.histogram.len(), 2 * offsets.len() + 2, block.voxel_count);
-    dispatch!(Level::new(), simd => count_dependences(simd, block, &offsets, tolerance, &mut tally));
+    dispatch!(Level::new(), simd => match tally.is_narrow() {
+        true => count_dependences::<_, u16x16<_>>(simd, block, &offsets, tolerance, &mut tally),
+        false => count_dependences::<_, u32x16<_>>(simd, block, &offsets, tolerance, &mut tally),
+    });
     tally.drain(block.level_offset)
 }
 
 #[simd]
-fn count_dependences<S: Simd>(simd: S, block: &Block, offsets: &[usize], tolerance: u16, tally: &mut Tally) {
+fn count_dependences<S: Simd, V: Numbers<S>>(
+    simd: S,
+    block: &Block,
+    offsets: &[usize],
+    tolerance: u16,
+    tally: &mut Tally,
+) {
     let (shades, zero) = (block.shades.as_slice(), u16x16::splat(simd, 0));
     tally.add_chunks(
+        simd,
         &block.chunks,
         #[inline(always)]
         |at| {
             let own = lanes(simd, shades, at);
             let lowest = own.saturating_sub(tolerance).max(1);
             let range = own.saturating_add(tolerance) - lowest;
-            let mut dependence = u32x16::splat(simd, 1);
-            for offsets in offsets.chunks(GROUP) {
+            let mut dependence = V::splat(simd, V::lane(1));
+            for offsets in offsets.chunks(usize::from(u16::MAX / 2)) {
                 let mut alike = zero;
                 for offset in offsets {
                     for neighbour in [lanes(simd, shades, at - offset), lanes(simd, shades, at + offset)] {
@@ -37,9 +45,9 @@ fn count_dependences<S: Simd>(simd: S, block: &Block, offsets: &[usize], toleran
                         alike -= (neighbour - lowest).simd_le(range).to_vector().cast_unsigned();
                     }
                 }
-                dependence += widen(alike);
+                dependence += V::of(alike);
             }
-            [widen(own), dependence]
+            [V::of(own), dependence]
         },
     );
 }
@@ -66,20 +74,20 @@ struct ToneSums {
 #[simd]
 fn sum_differences<S: Simd>(simd: S, block: &Block, offsets: &[usize], sums: &mut ToneSums) {
     let (shades, zero) = (block.shades.as_slice(), u16x16::splat(simd, 0));
+    let steps: Vec<usize> = offsets.iter().flat_map(|&offset| [offset.wrapping_neg(), offset]).collect();
+    // So many shades cannot overflow a sum of 16 bits.
+    let groups: Vec<&[usize]> = steps.chunks(usize::from(u16::MAX) / (block.histogram.len() - 1)).collect();
     for &Chunk { at, length } in &block.chunks {
         let own = lanes(simd, shades, at);
         let (mut excess, mut neighbours, mut any) = ([f64x8::splat(simd, 0.0); 2], [f64x8::splat(simd, 0.0); 2], zero);
-        for offsets in offsets.chunks(GROUP) {
-            let (mut count, mut wrapped, mut high_bytes) = (zero, zero, zero);
-            for offset in offsets {
-                for neighbour in [lanes(simd, shades, at - offset), lanes(simd, shades, at + offset)] {
-                    count += neighbour.min(1);
-                    wrapped += neighbour;
-                    high_bytes += neighbour >> 8;
-                }
+        for &steps in &groups {
+            let (mut count, mut sum) = (zero, zero);
+            for &step in steps {
+                let neighbour = lanes(simd, shades, at.wrapping_add(step));
+                count += neighbour.min(1);
+                sum += neighbour;
             }
-            let sum = (widen(high_bytes) << 8) + widen(wrapped - (high_bytes << 8));
-            let (more_excess, more) = (to_f64(sum - widen(own) * widen(count)), to_f64(widen(count)));
+            let (more_excess, more) = (to_f64(u32x16::of(sum) - u32x16::of(own * count)), to_f64(u32x16::of(count)));
             excess = [excess[0] + more_excess[0], excess[1] + more_excess[1]];
             neighbours = [neighbours[0] + more[0], neighbours[1] + more[1]];
             any |= count;

@@ -5,12 +5,15 @@ use fearless_simd_macros::simd;
 
 use super::LANES;
 use super::block::Chunk;
+use super::lanes::Numbers;
 use crate::Cell;
 
 /// The most cells a table may have, however many items there are.
 const MAX_TABLE: usize = 1 << 24;
 /// Up to this many cells for each item, scanning a table is quicker than sorting the items.
 const CELLS_PER_ITEM: usize = 32;
+/// The cells that 16 bits can tell apart.
+const NARROW: usize = 1 << 16;
 /// The number of chunks whose items are gathered before they are counted in one tight loop.
 const BATCH: usize = 64;
 
@@ -19,6 +22,8 @@ pub(super) struct Tally {
     /// The columns that the table holds; 0 if a table would be too large.
     width: usize,
     table: Vec<u32>,
+    /// Where the table's second copy starts, or 0. Odd lanes count there, so that a common cell holds up fewer items.
+    second_copy: usize,
     /// The items beyond the table, each as `row << 32 | column`.
     others: Vec<u64>,
     /// Room for the table positions and the rows of a batch of chunks.
@@ -31,7 +36,14 @@ impl Tally {
         let width = columns.next_multiple_of(LANES);
         let affordable = rows.saturating_mul(width) <= items.saturating_mul(CELLS_PER_ITEM).min(MAX_TABLE);
         let width = if affordable { width } else { 0 };
-        Self { width, table: vec![0; rows * width], others: Vec::new(), batch: Vec::new() }
+        let cells = rows * width;
+        let second_copy = if 2 * cells <= NARROW && 4 * cells <= items { cells } else { 0 };
+        Self { width, table: vec![0; cells + second_copy], second_copy, others: Vec::new(), batch: Vec::new() }
+    }
+
+    /// Whether [`Self::add_chunks`] can take lanes of 16 bits.
+    pub(super) fn is_narrow(&self) -> bool {
+        (1..=NARROW).contains(&self.table.len())
     }
 
     #[inline(always)]
@@ -47,23 +59,29 @@ impl Tally {
     ///
     /// Those columns must all be below the tally's `columns`.
     #[inline(always)]
-    pub(super) fn add_chunks<S: Simd>(&mut self, chunks: &[Chunk], mut items: impl FnMut(usize) -> [u32x16<S>; 2]) {
-        let (width, room, mut batch) =
-            (self.width as u32, chunks.len().min(BATCH) * LANES, std::mem::take(&mut self.batch));
+    pub(super) fn add_chunks<S: Simd, V: Numbers<S>>(
+        &mut self,
+        simd: S,
+        chunks: &[Chunk],
+        mut items: impl FnMut(usize) -> [V; 2],
+    ) {
+        let (width, room, mut batch) = (self.width, chunks.len().min(BATCH) * LANES, std::mem::take(&mut self.batch));
         batch.resize(2 * room, 0);
-        let (positions, listed_rows) = batch.split_at_mut(room);
+        let (positions, listed_rows) = bytemuck::cast_slice_mut::<_, V::Element>(&mut batch).split_at_mut(room);
+        let copies = V::from_fn(simd, |lane| V::lane(lane % 2 * self.second_copy));
         for chunks in chunks.chunks(BATCH) {
             let mut count = 0;
             for &Chunk { at, length } in chunks {
                 let [rows, columns] = items(at);
-                (rows * width + columns).store_slice(&mut positions[count..count + LANES]);
+                (rows * V::lane(width) + copies + columns).store_slice(&mut positions[count..count + LANES]);
                 if width == 0 {
                     rows.store_slice(&mut listed_rows[count..count + LANES]);
                 }
                 count += length;
             }
             if width == 0 {
-                listed_rows.iter().zip(&positions[..count]).for_each(|(&row, &column)| self.add(row, column));
+                let items = listed_rows.iter().zip(&positions[..count]);
+                items.for_each(|(&row, &column)| self.add(row.into(), column.into()));
             } else {
                 increment(&mut self.table, &positions[..count]);
             }
@@ -73,7 +91,7 @@ impl Tally {
 
     /// The cells in order of position, with `row_offset` added to each row.
     pub(super) fn drain(&mut self, row_offset: u32) -> Vec<Cell> {
-        let tabled = dispatch!(Level::new(), simd => drain_table(simd, &mut self.table, self.width, row_offset));
+        let tabled = dispatch!(Level::new(), simd => drain_table(simd, self, row_offset));
         if self.others.is_empty() {
             return tabled;
         }
@@ -89,21 +107,25 @@ impl Tally {
     }
 }
 
+/// Adds 1 at each of the positions.
 #[inline(never)]
-fn increment(table: &mut [u32], positions: &[u32]) {
+pub(super) fn increment<P: Copy + Into<u32>>(table: &mut [u32], positions: &[P]) {
     // Consecutive voxels often share a cell. Taking turns from distant places spares each the wait for the last.
     let share = positions.len() / 4;
     let [first, second, third, fourth] = std::array::from_fn(|part| &positions[part * share..][..share]);
     for index in 0..share {
         for position in [first[index], second[index], third[index], fourth[index]] {
-            table[position as usize] += 1;
+            table[position.into() as usize] += 1;
         }
     }
-    positions[4 * share..].iter().for_each(|&position| table[position as usize] += 1);
+    positions[4 * share..].iter().for_each(|&position| table[position.into() as usize] += 1);
 }
 
 #[simd]
-fn drain_table<S: Simd>(simd: S, table: &mut [u32], width: usize, row_offset: u32) -> Vec<Cell> {
+fn drain_table<S: Simd>(simd: S, tally: &mut Tally, row_offset: u32) -> Vec<Cell> {
+    let (width, cells) = (tally.width, tally.table.len() - tally.second_copy);
+    let (table, second) = tally.table.split_at_mut(cells);
+    table.iter_mut().zip(second).for_each(|(count, more)| *count += std::mem::take(more));
     let mut cells = Vec::with_capacity((table.len() / 16).min(1024));
     for (counts, row) in table.chunks_exact_mut(width.max(1)).zip(row_offset..) {
         // Groups of 64 columns, since leaving the loop over a group's cells costs a mispredicted branch.

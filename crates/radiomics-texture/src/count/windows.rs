@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::ops::Range;
 
-use radiomics_core::{DiscretisedRegion, Region, Span};
+use radiomics_core::{DiscretisedRegion, LevelCounts, Region, Span};
 
 use super::Block;
 use super::layout::Layout;
@@ -121,7 +121,7 @@ impl Windows {
             }
         }
         window.clear();
-        window.fill(spans, levels);
+        window.fill(spans, levels, &LevelCounts::new(levels));
     }
 }
 

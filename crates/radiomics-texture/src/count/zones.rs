@@ -1,11 +1,14 @@
 //! Connected zones of one grey level, by labelling in one pass and uniting the labels that meet.
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::{Level, dispatch, prelude::*, u16x16};
 use fearless_simd_macros::simd;
 
 use super::LANES;
-use super::block::{Block, Chunk, lanes};
-use super::tally::Tally;
+use super::block::{Block, Chunk};
+use super::lanes::lanes;
+use super::tally::{Tally, increment};
 use crate::{Axis, Cell, Direction};
 
 /// The sizes and distances that are counted in a table; the few larger ones are sorted.
@@ -63,11 +66,14 @@ impl Zones {
 
     #[simd]
     fn label<S: Simd>(&mut self, simd: S, block: &Block, offsets: [Option<usize>; 13]) {
-        // An empty set of neighbours has 16 trailing zeros, which leads back to the voxel itself.
-        let offset_of_bit: [usize; 17] = std::array::from_fn(|bit| offsets.get(bit).copied().flatten().unwrap_or(0));
-        let mut recent = vec![0; (offset_of_bit.into_iter().fold(0, usize::max) + 1).next_power_of_two()];
+        // Reading a part that has only just been stored is slow. So the previous voxel, which is bit 0, and an empty set
+        // of neighbours, which has 16 trailing zeros, both lead far back to a part that is not used.
+        let farthest = offsets.into_iter().flatten().fold(0, usize::max);
+        let offset_of_bit: [usize; 17] =
+            std::array::from_fn(|bit| offsets.get(bit).copied().flatten().filter(|_| bit > 0).unwrap_or(farthest));
+        let mut recent = vec![0; (farthest + 1).next_power_of_two()];
         let wrap = recent.len() - 1;
-        let mut batch = Batch::new();
+        let (mut batch, mut part) = (Batch::new(), 0);
         for chunks in block.chunks.chunks(BATCH) {
             let voxels = batch.fill(simd, block, chunks, &offsets);
             let (first_part, mut new_parts, mut meetings) = (self.parents.len(), 0, 0);
@@ -75,11 +81,9 @@ impl Zones {
             for voxel in 0..voxels.min(Batch::LEN) {
                 let at = batch.positions[voxel] as usize;
                 let mut joined = REPRESENTATIVES[usize::from(batch.equal_neighbours[voxel]) % REPRESENTATIVES.len()];
-                let (earlier, new_part) = (
-                    recent[at.wrapping_sub(offset_of_bit[joined.trailing_zeros() as usize]) & wrap],
-                    (first_part + new_parts) as u32,
-                );
-                let part = std::hint::select_unpredictable(joined == 0, new_part, earlier);
+                let earlier = recent[at.wrapping_sub(offset_of_bit[joined.trailing_zeros() as usize]) & wrap];
+                let unless_continued = select_unpredictable(joined == 0, (first_part + new_parts) as u32, earlier);
+                part = select_unpredictable(joined & 1 == 1, part, unless_continued);
                 batch.new_shades[new_parts % Batch::LEN] = batch.shades[voxel];
                 new_parts += usize::from(joined == 0);
                 recent[at & wrap] = part;
@@ -112,7 +116,7 @@ impl Zones {
     /// Zones by level and number of voxels.
     pub(crate) fn by_size(&self, block: &Block) -> Vec<Cell> {
         let mut sizes = vec![0; self.parents.len()];
-        self.parts.iter().for_each(|&part| sizes[part as usize] += 1);
+        increment(&mut sizes, &self.parts);
         self.tally(block, sizes, u32::saturating_add)
     }
 

@@ -21,7 +21,7 @@ pub(crate) struct GlcmRules {
 impl GlcmRules {
     pub(crate) fn for_region(region: &DiscretisedRegion, settings: &TextureSettings) -> Self {
         let level_count = f64::from(settings.level_count.map_or(region.highest_level(), u16::from));
-        let flat_region = region.levels().iter().all(|&level| level == region.highest_level());
+        let flat_region = region.counts().lowest() == region.highest_level();
         Self { symmetric: settings.symmetric, convention: settings.convention, level_count, flat_region }
     }
 

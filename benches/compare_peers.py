@@ -15,7 +15,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from timing import WORKSPACE, built, time_command
+from timing import WORKSPACE, built, print_row, time_command
 
 BENCHES = WORKSPACE / "benches"
 PRESETS = WORKSPACE / "crates" / "radiomics-extract" / "presets"
@@ -113,10 +113,6 @@ def milliseconds(seconds: float) -> str:
 
 def against(theirs: float, ours: float) -> list[str]:
     return [milliseconds(ours), f"{theirs / ours:.1f}"]
-
-
-def print_row(cells: list[str]) -> None:
-    print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def main() -> None:

@@ -43,3 +43,7 @@ def time_command(command: Path, arguments: list[str], repeats: int) -> Timing:
         compute.append(json.loads(timings)["compute_s"])
         output = run.stdout
     return Timing(statistics.median(compute), statistics.median(process), output)
+
+
+def print_row(cells: list[str]) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)

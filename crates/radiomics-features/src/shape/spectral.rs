@@ -26,6 +26,8 @@ use super::autocorrelation::{PairSums, total};
 const VOXELS_PER_SWEEP: usize = 1 << 21;
 /// Each sweep works out the kernel anew, so their number has a limit.
 const MAX_SWEEPS: usize = 16;
+/// Rows that are transformed together, so that each frequency's list grows by whole cache lines.
+const BATCH: usize = 8;
 
 pub(super) fn pair_sums(region: &Region, deviations: &[f64]) -> PairSums {
     in_sweeps(region, deviations, region.bounds().voxel_count().div_ceil(VOXELS_PER_SWEEP).min(MAX_SWEEPS))
@@ -120,19 +122,22 @@ impl Sweep<'_> {
         let folded: Vec<usize> = (0..twiddles.len()).map(|x| x % length).collect();
 
         make_room(&mut self.rows, length, field.rows.len());
-        let (mut voxels, mut lines) = (field.voxels.iter(), vec![Complex64::ZERO; 3 * length]);
-        for &(_, count) in &field.rows {
-            let lines = lines.as_mut_slice();
-            lines.fill(Complex64::ZERO);
-            for &(x, deviation) in voxels.by_ref().take(count) {
-                lines[folded[x]] += twiddles[x];
-                lines[folded[x] + length] += twiddles[x] * deviation;
-                lines[folded[x] + 2 * length] += twiddles[x] * (deviation * deviation);
+        let (mut voxels, mut batch) = (field.voxels.iter(), Vec::new());
+        for rows in field.rows.chunks(BATCH) {
+            batch.clear();
+            batch.resize(3 * length * rows.len(), Complex64::ZERO);
+            for (&(_, count), lines) in rows.iter().zip(batch.chunks_exact_mut(3 * length)) {
+                for &(x, deviation) in voxels.by_ref().take(count) {
+                    let (place, twiddle) = (folded[x], twiddles[x]);
+                    lines[place] += twiddle;
+                    lines[place + length] += twiddle * deviation;
+                    lines[place + 2 * length] += twiddle * (deviation * deviation);
+                }
             }
-            self.along_x.process_with_scratch(lines, &mut scratch);
-            let [masks, deviations, squares] = [0, 1, 2].map(|kind| &lines[kind * length..][..length]);
-            for (frequency, rows) in self.rows[..length].iter_mut().enumerate() {
-                rows.push([masks[frequency], deviations[frequency], squares[frequency]]);
+            self.along_x.process_with_scratch(&mut batch, &mut scratch);
+            for (frequency, rows) in self.rows.iter_mut().enumerate() {
+                let fields = |lines: &[Complex64]| std::array::from_fn(|kind| lines[kind * length + frequency]);
+                rows.extend(batch.chunks_exact(3 * length).map(fields));
             }
         }
     }
@@ -144,25 +149,29 @@ impl Sweep<'_> {
         let mut scratch = vec![Complex64::ZERO; self.along_x.get_inplace_scratch_len()];
         let square_mm2 = |axis: usize, steps: usize| (steps as f64 * field.spacing_mm[axis]).powi(2);
         let along_mm2: Vec<f64> = (0..twiddles.len()).map(|x| square_mm2(0, x)).collect();
-        let (mut weights, mut line) = (along_mm2.clone(), vec![Complex64::ZERO; length]);
+        let (mut weights, mut batch) = (along_mm2.clone(), Vec::new());
         make_room(&mut self.kernel, length, field.size[1] * field.gaps.len());
-        for (gap, y) in field.gaps.iter().flat_map(|&gap| (0..field.size[1]).map(move |y| (gap, y))) {
-            // A step along x stands for its mirror image too, and a gap for both orders of its slices.
-            let (across_mm2, copies) = (square_mm2(1, y) + square_mm2(2, gap), if gap == 0 { 1.0 } else { 2.0 });
-            weights
-                .iter_mut()
-                .zip(&along_mm2)
-                .for_each(|(weight, mm2)| *weight = 2.0 * copies / (mm2 + across_mm2).sqrt());
-            weights[0] = if gap + y == 0 { 0.0 } else { weights[0] / 2.0 };
-            line.fill(Complex64::ZERO);
-            for (weights, twiddles) in weights.chunks(length).zip(twiddles.chunks(length)) {
-                line.iter_mut()
-                    .zip(weights)
-                    .zip(twiddles)
-                    .for_each(|((sum, weight), twiddle)| *sum += twiddle * weight);
+        let rows: Vec<_> = field.gaps.iter().flat_map(|&gap| (0..field.size[1]).map(move |y| (gap, y))).collect();
+        for rows in rows.chunks(2 * BATCH) {
+            batch.clear();
+            batch.resize(length * rows.len(), Complex64::ZERO);
+            for (&(gap, y), line) in rows.iter().zip(batch.chunks_exact_mut(length)) {
+                // A step along x stands for its mirror image too, and a gap for both orders of its slices.
+                let (across_mm2, copies) = (square_mm2(1, y) + square_mm2(2, gap), if gap == 0 { 1.0 } else { 2.0 });
+                for (weight, mm2) in weights.iter_mut().zip(&along_mm2) {
+                    *weight = 2.0 * copies / (mm2 + across_mm2).sqrt();
+                }
+                weights[0] = if gap + y == 0 { 0.0 } else { weights[0] / 2.0 };
+                for (weights, twiddles) in weights.chunks(length).zip(twiddles.chunks(length)) {
+                    for ((sum, weight), twiddle) in line.iter_mut().zip(weights).zip(twiddles) {
+                        *sum += twiddle * weight;
+                    }
+                }
             }
-            self.along_x.process_with_scratch(&mut line, &mut scratch);
-            self.kernel.iter_mut().zip(&line).for_each(|(gains, gain)| gains.push(gain.re));
+            self.along_x.process_with_scratch(&mut batch, &mut scratch);
+            for (frequency, gains) in self.kernel.iter_mut().enumerate() {
+                gains.extend(batch.chunks_exact(length).map(|line| line[frequency].re));
+            }
         }
     }
 }

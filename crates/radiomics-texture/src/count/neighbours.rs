@@ -77,14 +77,16 @@ fn sum_differences<S: Simd>(simd: S, block: &Block, offsets: &[usize], sums: &mu
     let steps: Vec<usize> = offsets.iter().flat_map(|&offset| [offset.wrapping_neg(), offset]).collect();
     // So many shades cannot overflow a sum of 16 bits.
     let groups: Vec<&[usize]> = steps.chunks(usize::from(u16::MAX) / (block.histogram.len() - 1)).collect();
+    let by_shade = sums.differences.as_mut_slice();
     for &Chunk { at, length } in &block.chunks {
         let own = lanes(simd, shades, at);
         let (mut excess, mut neighbours, mut any) = ([f64x8::splat(simd, 0.0); 2], [f64x8::splat(simd, 0.0); 2], zero);
         for &steps in &groups {
-            let (mut count, mut sum) = (zero, zero);
+            let (mut count, mut sum) = (u16x16::splat(simd, steps.len() as u16), zero);
             for &step in steps {
                 let neighbour = lanes(simd, shades, at.wrapping_add(step));
-                count += neighbour.min(1);
+                // A true lane is −1.
+                count += neighbour.simd_eq(0).to_vector().cast_unsigned();
                 sum += neighbour;
             }
             let (more_excess, more) = (to_f64(u32x16::of(sum) - u32x16::of(own * count)), to_f64(u32x16::of(count)));
@@ -96,7 +98,7 @@ fn sum_differences<S: Simd>(simd: S, block: &Block, offsets: &[usize], sums: &mu
         // Lanes past the chunk go to shade 0, which is no level.
         let kept = u16x16::from_fn(simd, |lane| lane as u16).simd_lt(length as u16);
         for (lane, shade) in kept.select(own, zero).to_array().into_iter().enumerate() {
-            sums.differences[usize::from(shade)][lane % 4] += differences[lane / 8][lane % 8];
+            by_shade[usize::from(shade)][lane % 4] += differences[lane / 8][lane % 8];
         }
         if (kept & any.simd_eq(0)).any_true() {
             sums.isolated.extend((0..length).filter(|&lane| any[lane] == 0).map(|lane| own[lane]));

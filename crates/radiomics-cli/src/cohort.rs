@@ -1,13 +1,13 @@
 //! Running a cohort with a progress bar, and handing its features over.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{bail, ensure};
 use radiomics::extract::{Cohort, CohortFeatures, CohortRun, Extractor, Notice, Progress, Settings};
+use radiomics::table::{Table, read_table};
 
 use crate::{Context, messages};
 
@@ -19,6 +19,8 @@ impl Context {
         cohort: &Cohort,
         run: CohortRun<'_>,
     ) -> anyhow::Result<CohortFeatures> {
+        let files = cohort.cases().iter().flat_map(|case| [&case.image, &case.mask].into_iter().chain(&case.exclude));
+        self.output.check_spares(files.map(PathBuf::as_path))?;
         let bar = (cohort.cases().len() > 1).then(|| messages::progress_bar(cohort.cases().len(), "cases"));
         let show = |Progress { done, total, .. }| {
             if let Some(bar) = &bar {
@@ -50,31 +52,30 @@ impl Context {
         self.output.path.as_deref().filter(|path| path.is_file() || !path.exists())
     }
 
-    /// Refuses to replace one of the `inputs`, or a feature table of other settings unless `force` is given.
-    pub(crate) fn check_replaceable(&self, inputs: &[&Path], settings: &Settings, force: bool) -> anyhow::Result<()> {
+    /// Refuses to replace a feature table of other settings, or a cohort table, unless `force` is given.
+    pub(crate) fn check_replaceable(&self, settings: &Settings, force: bool) -> anyhow::Result<()> {
         let Some(out) = self.output.path.as_deref().filter(|path| path.exists()) else { return Ok(()) };
-        let is_out = |input: &&Path| {
-            fs::canonicalize(input).is_ok_and(|input| fs::canonicalize(out).is_ok_and(|out| input == out))
-        };
         ensure!(!out.is_dir(), "{} is a folder; name a file with -o", out.display());
-        ensure!(!inputs.iter().any(is_out), "{} is an input; name another file with -o", out.display());
-        if !force && Settings::beside(out)?.is_some_and(|earlier| earlier != *settings) {
-            bail!(
-                "{} was made with other settings; name another file with -o, or replace it with --force",
-                out.display()
-            );
-        }
-        Ok(())
+        let is_cohort = |table: Table| Cohort::is_cohort(&table) && table.column("region").is_err();
+        let obstacle = match self.output.occupied().filter(|_| !force).map(Settings::beside).transpose()? {
+            Some(Some(earlier)) if earlier != *settings => "was made with other settings",
+            Some(None) if read_table(out).is_ok_and(is_cohort) => "is a cohort table",
+            _ => return Ok(()),
+        };
+        bail!("{} {obstacle}; name another file with -o, or replace it with --force", out.display())
     }
 
     /// Writes the table with its settings beside it, and then fails if any row did.
     pub(crate) fn emit_features(&self, features: &CohortFeatures) -> anyhow::Result<()> {
+        let (failed, rows) = (features.failures.len(), features.table.row_count());
+        if let Some(out) = self.output.occupied().filter(|_| failed > 0 && failed == rows) {
+            bail!("every row failed, so {} is left as it was", out.display());
+        }
         let out = self.output_file();
         // A kill between the two files must not leave the new table under the old settings.
         out.map(Settings::remove_beside).transpose()?;
         self.emit(&features.table)?;
         out.map(|out| self.timings.write.time(|| features.settings.write_beside(out))).transpose()?;
-        let (failed, rows) = (features.failures.len(), features.table.row_count());
         ensure!(failed == 0, "{failed} of {rows} rows failed");
         Ok(())
     }

@@ -7,6 +7,7 @@ mod cohort;
 mod commands;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod heap;
+mod image_folder;
 mod inputs;
 mod messages;
 mod output;
@@ -17,7 +18,7 @@ mod timings;
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::commands::Command;
 use crate::output::Output;
@@ -51,9 +52,11 @@ struct Context {
 fn main() -> ExitCode {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     heap::tune();
-    let Cli { command, output, jobs, timings: wants_timings } = Cli::parse();
+    let line = Cli::command().get_matches();
+    let Cli { command, output, jobs, timings: wants_timings } =
+        Cli::from_arg_matches(&line).unwrap_or_else(|error| error.exit());
     let context = Context { output, timings: Timings::default() };
-    let result = context.output.check().and_then(|()| use_threads(jobs)).and_then(|()| command.run(&context));
+    let result = context.output.check(&line).and_then(|()| use_threads(jobs)).and_then(|()| command.run(&context));
     if let Some(error) = result.as_ref().err().filter(|error| !error.is::<messages::AlreadyReported>()) {
         messages::error(error);
     }
@@ -69,6 +72,8 @@ fn main() -> ExitCode {
 
 /// The main thread joins the pool, so that `-j 1` starts no other.
 fn use_threads(jobs: Option<NonZeroUsize>) -> anyhow::Result<()> {
-    let threads = jobs.map_or(0, NonZeroUsize::get);
+    // Far more threads than cores would spend their time waking each other.
+    const MOST_THREADS: usize = 512;
+    let threads = jobs.map_or(0, |jobs| jobs.get().min(MOST_THREADS));
     Ok(rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?)
 }

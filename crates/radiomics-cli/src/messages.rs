@@ -6,8 +6,10 @@ use std::io::Write;
 use clap::error::ErrorKind;
 use indicatif::{ProgressBar, ProgressStyle};
 
-/// Writes a line. A closed standard error is no reason to stop the work.
+/// Writes a line, without the codes by which a file's text could steer the terminal. A closed standard error is no
+/// reason to stop the work.
 pub(crate) fn note(message: impl Display) {
+    let message = message.to_string().replace(|character: char| character.is_control() && character != '\n', " ");
     let _ = writeln!(std::io::stderr(), "{message}");
 }
 

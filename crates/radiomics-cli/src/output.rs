@@ -3,7 +3,8 @@
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::Context as _;
+use anyhow::{Context as _, ensure};
+use clap::ArgMatches;
 use radiomics::table::{Table, write_atomically, write_csv, write_table};
 use serde::Serialize;
 
@@ -33,13 +34,34 @@ pub(crate) enum Format {
 }
 
 impl Output {
-    /// Refuses the name of a workbook, under which text would not open.
-    pub(crate) fn check(&self) -> anyhow::Result<()> {
-        let extension = self.path.as_deref().and_then(Path::extension).unwrap_or_default();
-        match ["xlsx", "xls", "ods"].iter().any(|workbook| extension.eq_ignore_ascii_case(workbook)) {
-            true => Err(messages::usage("workbooks are read but not written; end -o in .csv, which spreadsheets open")),
-            false => Ok(()),
+    /// Refuses an `--out` that the rest of the command `line` names too, or under whose name text would not open.
+    pub(crate) fn check(&self, line: &ArgMatches) -> anyhow::Result<()> {
+        if self.has_extension(&["xlsx", "xls", "ods", "parquet", "gz", "zip"]) {
+            return Err(messages::usage("results are not written in that format; end -o in .csv, .tsv or .json"));
         }
+        let Some((_, line)) = line.subcommand() else { return Ok(()) };
+        let others = line.ids().filter(|id| *id != "path").filter_map(|id| line.get_raw(id.as_str()));
+        self.check_spares(others.flatten().map(Path::new))
+    }
+
+    /// Refuses an `--out` that is one of the `inputs`.
+    pub(crate) fn check_spares<'a>(&self, mut inputs: impl Iterator<Item = &'a Path>) -> anyhow::Result<()> {
+        let Some((out, real)) = self.occupied().and_then(|out| Some((out, out.canonicalize().ok()?))) else {
+            return Ok(());
+        };
+        let is_input = inputs.any(|input| input.canonicalize().is_ok_and(|input| input == real));
+        ensure!(!is_input, "{} is an input; name another file with -o", out.display());
+        Ok(())
+    }
+
+    /// `--out`, if it is a file that holds something.
+    pub(crate) fn occupied(&self) -> Option<&Path> {
+        self.path.as_deref().filter(|path| path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0))
+    }
+
+    pub(crate) fn has_extension(&self, extensions: &[&str]) -> bool {
+        let extension = self.path.as_deref().and_then(Path::extension).unwrap_or_default();
+        extensions.iter().any(|other| extension.eq_ignore_ascii_case(other))
     }
 
     pub(crate) fn format(&self) -> Format {

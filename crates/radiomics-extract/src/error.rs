@@ -32,6 +32,8 @@ pub enum ExtractError {
     TooFewDimensions { dimensions: usize, least: usize },
     #[error("part of the region lies outside the image; check that the mask belongs to this scan")]
     OutsideImage,
+    #[error("the region's box has {voxels} voxels, more than memory holds; resample to a coarser spacing")]
+    OutOfMemory { voxels: usize },
 }
 
 /// Something that the user of a region's features should know.
@@ -45,6 +47,8 @@ pub enum Warning {
     NotFinite { count: usize },
     #[error("the region has one grey level, so its texture says nothing; check the bins against the image's unit")]
     OneGreyLevel,
+    #[error("the image has fractions, which these settings round off as for CT; set `resample.rounding` to `none`")]
+    FractionsRounded,
     #[error("the edge of the image cuts {ring} short")]
     RingTruncated { ring: String },
 }

@@ -37,7 +37,7 @@ impl Extractor {
     ///
     /// These are the [maps of the settings](crate::Settings::maps), over the region and its rings. Where there are
     /// none, or a [window](crate::Settings::voxel_window) is set, they are also every statistic, histogram and texture
-    /// feature of the settings in that window around each voxel.
+    /// feature of the settings in that window around each voxel, but for the GLDZM's, which need the region's edge.
     ///
     /// # Errors
     /// As [`Self::extract`], and passes on the first error of `each`.
@@ -90,7 +90,9 @@ impl Extractor {
                 let maps = match *family {
                     Family::Statistics => maps.statistics(patch, image.statistics, tags)?,
                     Family::Histogram => maps.histogram(tags)?,
-                    Family::Texture(family) => maps.texture(family, tags)?,
+                    Family::Texture(family) if family != radiomics_texture::Family::Gldzm => {
+                        maps.texture(family, tags)?
+                    }
                     _ => continue,
                 };
                 for (column, values) in columns.iter().zip(maps) {

@@ -114,7 +114,7 @@ impl ImagePlan {
         }
         Ok(Self {
             filter: own.filter.clone(),
-            prefixes: prefixes(own, shared.naming),
+            prefixes: own.prefixes(shared.naming),
             batches,
             statistics: own.statistics.unwrap_or(shared.statistics),
             ivh: own.ivh.unwrap_or(shared.ivh),
@@ -199,16 +199,21 @@ pub(crate) fn without_angle(column: &str) -> &str {
     rest.and_then(|rest| rest.trim_end_matches(is_digit).strip_suffix('_')).unwrap_or(column)
 }
 
-fn prefixes(image: &ImageSettings, naming: Naming) -> Vec<String> {
-    let responses = match &image.filter {
-        None => vec![unfiltered_prefix(naming).to_owned()],
-        Some(filter) if naming == Naming::Pyradiomics => filter.pyradiomics_names().unwrap_or_else(|| filter.names()),
-        Some(filter) => filter.names(),
-    };
-    match &image.name {
-        None => responses,
-        Some(name) if responses.len() == 1 => vec![name.clone()],
-        Some(name) => responses.iter().map(|response| joined(&[name, response])).collect(),
+impl ImageSettings {
+    /// What the columns of each of this image's responses begin with.
+    pub fn prefixes(&self, naming: Naming) -> Vec<String> {
+        let responses = match &self.filter {
+            None => vec![unfiltered_prefix(naming).to_owned()],
+            Some(filter) if naming == Naming::Pyradiomics => {
+                filter.pyradiomics_names().unwrap_or_else(|| filter.names())
+            }
+            Some(filter) => filter.names(),
+        };
+        match &self.name {
+            None => responses,
+            Some(name) if responses.len() == 1 => vec![name.clone()],
+            Some(name) => responses.iter().map(|response| joined(&[name, response])).collect(),
+        }
     }
 }
 

@@ -76,6 +76,9 @@ impl Layout {
             // A filter that cannot take this image needs none of it, and says so when it is applied.
             bounds = bounds.union(input.and_then(Result::ok).unwrap_or(wanted));
         }
+        // A failed allocation would end the process, and with it every other case.
+        let voxels = bounds.voxel_count();
+        Vec::<f64>::new().try_reserve_exact(voxels).map_err(|_| ExtractError::OutOfMemory { voxels })?;
         Ok(Self { resampler, outline, sampled, bounds })
     }
 }
@@ -178,6 +181,8 @@ impl<'a> Prepared<'a> {
             warnings: Vec::new(),
         };
         prepared.warn_of_non_finite_voxels()?;
+        let rounds = settings.resample.as_ref().is_some_and(|resampling| resampling.rounding == Rounding::Whole);
+        prepared.warnings.extend((rounds && has_fractions(image, region)).then_some(Warning::FractionsRounded));
         prepared.add_rings(settings, scan.excluded)?;
         if extractor.uses_largest_magnitude() {
             let mut largest = 0.0_f64;
@@ -241,6 +246,14 @@ impl<'a> Prepared<'a> {
             Ok(())
         })
     }
+}
+
+/// Judges by the row through the middle of the region's box.
+fn has_fractions(image: &Image, region: &Region) -> bool {
+    let ([x, y, z], [width, height, depth]) = (region.bounds().start(), region.bounds().size());
+    let (y, z) = (y + height / 2, z + depth / 2);
+    let row = image.patch(Bounds::new([x, y, z], [x + width, y + 1, z + 1]));
+    row.is_ok_and(|row| row.as_slice().iter().any(|value| value.fract().abs() > 0.0))
 }
 
 impl Settings {

@@ -6,7 +6,6 @@ use std::path::Path;
 use anyhow::{Context as _, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use radiomics::Outcome;
-use radiomics::extract::Settings;
 use radiomics::stats::Patients;
 use radiomics::study::Columns;
 use radiomics::survival::Ties;
@@ -17,14 +16,8 @@ use crate::{Context, messages};
 impl Context {
     /// Reads a table and analyses it, naming the file in any error.
     pub(super) fn analyse<T>(&self, path: &Path, work: impl FnOnce(&Table) -> anyhow::Result<T>) -> anyhow::Result<T> {
-        self.check_spares(&[path])?;
         let table = self.timings.read.time(|| read_table(path))?;
         self.timings.compute.time(|| work(&table)).with_context(|| path.display().to_string())
-    }
-
-    /// Refuses an `--out` that is one of the `inputs`.
-    pub(super) fn check_spares(&self, inputs: &[&Path]) -> anyhow::Result<()> {
-        self.check_replaceable(inputs, &Settings::default(), true)
     }
 }
 

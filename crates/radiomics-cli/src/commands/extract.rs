@@ -32,8 +32,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let extractor = context.timings.read.time(|| anyhow::Ok(Extractor::new(args.settings.resolve()?)?))?;
-    let inputs: Vec<&Path> = [&args.input].into_iter().chain(&args.mask).map(PathBuf::as_path).collect();
-    context.check_replaceable(&inputs, extractor.settings(), args.force)?;
+    context.check_replaceable(extractor.settings(), args.force)?;
     let is_table = ["csv", "tsv", "txt", "xlsx"]
         .iter()
         .any(|known| args.input.extension().is_some_and(|e| e.eq_ignore_ascii_case(known)));

@@ -1,14 +1,14 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use radiomics::extract::{Naming, Settings};
+use radiomics::extract::Settings;
 use radiomics::filter::{Filter, Source};
-use radiomics::io::{ImageFile, write_nifti};
+use radiomics::io::ImageFile;
 use radiomics::ndarray::Array3;
 use radiomics::preprocess::Resampler;
 use radiomics::{Grid, Image, Patch, Region, VoxelType};
 
-use super::maps::file_name;
+use crate::image_folder::{ImageFolder, file_name};
 use crate::settings::SettingsArgs;
 use crate::{Context, messages};
 
@@ -20,6 +20,10 @@ pub(crate) struct Args {
     /// The scan: a file or a DICOM folder
     image: PathBuf,
 
+    /// Replace images that were made with other settings
+    #[arg(long)]
+    force: bool,
+
     #[command(flatten)]
     settings: SettingsArgs,
 }
@@ -28,7 +32,7 @@ pub(crate) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let settings = args.settings.resolve()?;
     let filters = named_filters(&settings)?;
     anyhow::ensure!(settings.convert.is_none(), "`filter` cannot convert intensities; add -s convert:none");
-    let folder = context.output.folder()?;
+    let folder = ImageFolder::new(context.output.folder()?, "filter", &settings, args.force)?;
     let timings = &context.timings;
 
     let file = timings.read.time(|| ImageFile::open(&args.image, &settings.read))?;
@@ -44,19 +48,17 @@ pub(crate) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let names: Vec<&String> = filters.iter().flat_map(|(_, names)| names).collect();
     for (response, name) in responses.zip(&names) {
         let filtered = Image::from(timings.compute.time(|| response.compute())?);
-        timings.write.time(|| write_nifti(folder.join(file_name(name)).with_added_extension("nii.gz"), &filtered))?;
+        timings.write.time(|| folder.write(file_name(name).as_ref(), &filtered))?;
     }
-    messages::note(format_args!("wrote {} filtered images to {}", names.len(), folder.display()));
-    Ok(())
+    folder.finish(names.len(), "filtered images")
 }
 
 /// Each distinct filter of the settings, with the names of its responses.
 fn named_filters(settings: &Settings) -> anyhow::Result<Vec<(&Filter, Vec<String>)>> {
     let (mut filters, mut taken) = (Vec::new(), HashSet::new());
-    for filter in settings.images.iter().flat_map(|image| &image.filter) {
+    for (filter, image) in settings.images.iter().filter_map(|image| image.filter.as_ref().zip(Some(image))) {
         if filters.iter().all(|&(earlier, _)| earlier != filter) {
-            let theirs = filter.pyradiomics_names().filter(|_| settings.naming == Naming::Pyradiomics);
-            let names = theirs.unwrap_or_else(|| filter.names());
+            let names = image.prefixes(settings.naming);
             if let Some(name) = names.iter().find(|&name| !taken.insert(file_name(name))) {
                 anyhow::bail!("two filters would both write {name}; run them one at a time, into different folders");
             }

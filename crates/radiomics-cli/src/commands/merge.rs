@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use radiomics::extract::CohortFeatures;
 
@@ -17,8 +17,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let features = context.timings.read.time(|| CohortFeatures::merge(&args.shards))?;
-    let inputs: Vec<&Path> = args.shards.iter().map(PathBuf::as_path).collect();
-    context.check_replaceable(&inputs, &features.settings, args.force)?;
+    context.check_replaceable(&features.settings, args.force)?;
     cohort::report(&features);
     context.emit_features(&features)
 }

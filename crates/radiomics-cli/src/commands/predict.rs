@@ -24,7 +24,6 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    context.check_spares(&[&args.model, &args.input])?;
     let published = args.model.to_str().filter(|_| !args.model.is_file()).and_then(Model::published);
     let model = context.timings.read.time(|| published.map_or_else(|| Model::read(&args.model), Ok))?;
     let mut data = context.timings.read.time(|| Dataset::read(&args.input))?;

@@ -1,7 +1,7 @@
 use radiomics::extract::{Override, Preset};
 use radiomics::table::Table;
 
-use crate::Context;
+use crate::{Context, messages};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -16,6 +16,9 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     match args.preset {
+        Some(_) if context.output.has_extension(&["yaml", "yml", "json"]) => {
+            Err(messages::usage("settings are written as TOML; end -o in .toml"))
+        }
         Some(preset) => {
             let settings = preset.settings(&args.settings)?.to_toml()?;
             context.write(format!("# {}\n{settings}", preset.description()).as_bytes())

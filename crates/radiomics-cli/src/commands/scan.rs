@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 use radiomics::io::DicomExport;
 
 use crate::{Context, messages};
@@ -10,9 +10,19 @@ pub(crate) struct Args {
     /// A folder of DICOM files, in any arrangement
     #[arg(value_name = "DIR")]
     folder: PathBuf,
+
+    /// Replace a table that is there already
+    #[arg(long)]
+    force: bool,
 }
 
-pub(crate) fn run(Args { folder }: Args, context: &Context) -> anyhow::Result<()> {
+pub(crate) fn run(Args { folder, force }: Args, context: &Context) -> anyhow::Result<()> {
+    if let Some(out) = context.output.occupied().filter(|_| !force) {
+        bail!(
+            "{} is there already, and may hold your additions; name another file with -o, or replace it with --force",
+            out.display()
+        );
+    }
     let export = context.timings.read.time(|| DicomExport::scan(&folder))?;
     export.failures.iter().for_each(messages::warn);
     for series in &export.without_mask {

@@ -67,12 +67,14 @@ fn shards_merge_into_the_table_of_one_run() {
     radiomics(folder.path(), "merge 1.csv 3.csv").fails(1, "shard 2 of 3 was given 0 times");
     radiomics(folder.path(), &format!("{EXTRACT} --shard 2/3 -o 2.csv -s discretise.bins:8 --force"));
     radiomics(folder.path(), "merge 1.csv 2.csv 3.csv").fails(1, "other settings");
+    radiomics(folder.path(), &format!("{EXTRACT} -o 2.csv --force"));
+    radiomics(folder.path(), "merge 1.csv 2.csv 3.csv").fails(1, "2.csv has been replaced");
 }
 
 #[test]
 fn a_label_column_chooses_regions_unless_it_holds_classes() {
     let classes = cohort("Image,Mask,Label\nscan0.nii,mask.nii,0\nscan1.nii,mask.nii,1\n");
-    radiomics(classes.path(), EXTRACT).succeeds();
+    assert!(radiomics(classes.path(), EXTRACT).succeeds().stderr.contains("chooses no region, as line 2 holds `0`"));
     let labels = cohort("Image,Mask,Label\nscan0.nii,mask.nii,2\nscan1.nii,mask.nii,1\n");
     radiomics(labels.path(), EXTRACT).fails(1, "1 of 2 rows failed");
 }
@@ -81,4 +83,22 @@ fn a_label_column_chooses_regions_unless_it_holds_classes() {
 fn an_id_on_two_scans_is_refused() {
     let folder = cohort("id,image,mask\n007,scan0.nii,mask.nii\n007,scan1.nii,mask.nii\n");
     radiomics(folder.path(), EXTRACT).fails(1, "`007` is repeated, in line 2 and line 3");
+}
+
+#[test]
+fn no_input_and_no_finished_table_is_lost() {
+    let folder = cohort("id,image,mask\na\u{1b}[2J,scan0.nii,mask.nii\n");
+    let run = |arguments: &str| radiomics(folder.path(), arguments);
+    run("preset ibsi -o mine.toml").succeeds();
+    run("extract cohort.csv -p mine.toml -o ./mine.toml").fails(1, "is an input");
+    run("inspect scan0.nii mask.nii -o mask.nii").fails(1, "is an input");
+    run(&format!("{EXTRACT} -o scan0.nii")).fails(1, "is an input");
+    run("extract scan0.nii mask.nii -o cohort.csv").fails(1, "is a cohort table");
+    run("scan . -o cohort.csv").fails(1, "--force");
+
+    run(&format!("{EXTRACT} -o out.csv")).succeeds();
+    let table = fs::read(folder.path().join("out.csv")).unwrap();
+    fs::remove_file(folder.path().join("scan0.nii")).unwrap();
+    run(&format!("{EXTRACT} -o out.csv")).fails(1, "error: a [2J: scan0.nii");
+    assert_eq!(fs::read(folder.path().join("out.csv")).unwrap(), table);
 }

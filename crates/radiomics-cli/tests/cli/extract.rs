@@ -102,3 +102,20 @@ fn the_feature_reference_is_the_catalogue() {
     let rows: Vec<String> = listed.as_array().unwrap().iter().map(row).collect();
     assert!(page.contains(&rows.join("\n")), "docs/features.md should hold:\n{}", rows.join("\n"));
 }
+
+#[test]
+fn maps_need_no_settings_and_those_of_others_are_replaced_only_by_force() {
+    let folder = one_case();
+    let run = |options: &str| radiomics(folder.path(), &format!("maps scan.nii mask.nii -o maps{options}"));
+    run("").succeeds();
+    run(" -s features:stat_max").fails(1, "stat_max.nii.gz was made with other settings");
+    run(" -s features:stat_max --force").succeeds();
+}
+
+#[test]
+fn our_keys_on_the_pyradiomics_preset_follow_its_conventions() {
+    let preset =
+        |setting: &str| radiomics(&std::env::temp_dir(), &format!("preset pyradiomics -s {setting}")).succeeds().stdout;
+    assert_eq!(preset("resample.spacing_mm:2,2,3"), preset("resampledPixelSpacing:2,2,3"));
+    assert_eq!(preset("discretise.bins:64"), preset("binCount:64"));
+}

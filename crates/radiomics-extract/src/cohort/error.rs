@@ -23,7 +23,10 @@ pub enum CohortError {
     Io { path: PathBuf, source: io::Error },
     #[error("the table lists no case")]
     NoCases,
-    #[error("the ID `{id}` is repeated, in {first} and {second}; rows may share one only as regions of one scan")]
+    #[error(
+        "the ID `{id}` is repeated, in {first} and {second}; rows may share one only as regions of one scan, so give \
+         each scan its own in a column `id`, and keep the patient's in `patient_id`"
+    )]
     RepeatedId { id: String, first: Place, second: Place },
     #[error("the table has a column `{name}` already, which is a feature to be extracted; remove or rename it")]
     ColumnTaken { name: String },
@@ -33,6 +36,8 @@ pub enum CohortError {
     Shard { text: String },
     #[error("{} was made {difference} than {}; shards of one run must agree", other.display(), first.display())]
     ShardsDiffer { first: PathBuf, other: PathBuf, difference: &'static str },
+    #[error("{} has been replaced since it was a shard; extract it again with --shard", table.display())]
+    StaleShard { table: PathBuf },
     #[error("shard {index} of {count} was given {times} times; each is needed once")]
     ShardCount { index: usize, count: usize, times: usize },
 }

@@ -27,6 +27,8 @@ use crate::Case;
 pub struct Cohort {
     table: Table,
     cases: Vec<Case>,
+    /// Why a column that would choose regions does not.
+    doubts: Vec<String>,
 }
 
 impl Cohort {
@@ -57,7 +59,17 @@ impl Cohort {
         let is_outcome =
             |column: &Column| outcomes.iter().any(|name| table.column(name).is_ok_and(|c| c.name() == column.name()));
         let optional = |name| table.column(name).ok().filter(|column| !is_outcome(column));
-        let numbers = |name, least| optional(name).and_then(|column| whole_numbers(column, least)).unwrap_or_default();
+        let mut doubts = Vec::new();
+        let mut numbers = |name, least| {
+            let Some(column) = optional(name) else { return Vec::new() };
+            whole_numbers(column, least).unwrap_or_else(|row| {
+                let (name, place, value) = (column.name(), table.place(row), column.cell(row));
+                doubts.push(format!(
+                    "column `{name}` chooses no region, as {place} holds `{value}` and not a whole number from {least}"
+                ));
+                Vec::new()
+            })
+        };
         let (labels, layers) = (numbers("label", 1), numbers("label_channel", 0));
         let [rois, series, exclusions] = ["roi", "series", "exclude"].map(optional);
 
@@ -79,7 +91,7 @@ impl Cohort {
             return Err(CohortError::NoCases);
         }
         check_ids(&table, &cases)?;
-        Ok(Self { table, cases })
+        Ok(Self { table, cases, doubts })
     }
 
     /// The table as it was given.
@@ -96,7 +108,7 @@ impl Cohort {
 /// Cases with no columns of their own.
 impl FromIterator<Case> for Cohort {
     fn from_iter<I: IntoIterator<Item = Case>>(cases: I) -> Self {
-        Self { table: Table::default(), cases: cases.into_iter().collect() }
+        Self { table: Table::default(), cases: cases.into_iter().collect(), doubts: Vec::new() }
     }
 }
 
@@ -105,13 +117,13 @@ fn located(folder: &Path, path: &str) -> PathBuf {
     folder.join(path.replace('\\', "/"))
 }
 
-/// Each cell as a whole number of at least `least`, unless the column holds anything else.
-fn whole_numbers(column: &Column, least: u32) -> Option<Vec<Option<u32>>> {
+/// Each cell as a whole number of at least `least`, or the first row that holds anything else.
+fn whole_numbers(column: &Column, least: u32) -> Result<Vec<Option<u32>>, usize> {
     let whole = |cell: Cell<'_>| match cell.number()? {
         number if number.is_nan() => Some(None),
         number => (f64::from(number as u32) == number && number as u32 >= least).then_some(Some(number as u32)),
     };
-    column.cells().map(whole).collect()
+    column.cells().enumerate().map(|(row, cell)| whole(cell).ok_or(row)).collect()
 }
 
 /// Rows may share an ID only as different regions of one scan.

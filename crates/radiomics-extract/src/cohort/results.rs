@@ -51,6 +51,12 @@ pub struct Notice {
     pub message: String,
 }
 
+impl Notice {
+    pub(super) fn of_cohort(message: String) -> Self {
+        Self { row: None, case: String::new(), message }
+    }
+}
+
 impl fmt::Display for Notice {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let separator = if self.case.is_empty() { "" } else { ": " };
@@ -159,5 +165,5 @@ fn mixed_spacings(records: &[Record]) -> Option<Notice> {
          set `resample.spacing_mm` to make them comparable"
     );
     let differ = (0..3).any(|axis| coarsest[axis] > finest[axis] * (1.0 + SPACING_TOLERANCE));
-    differ.then_some(Notice { row: None, case: String::new(), message })
+    differ.then_some(Notice::of_cohort(message))
 }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::journal::Journal;
 use super::record::Record;
-use super::{Cohort, CohortError, CohortFeatures, Shard};
+use super::{Cohort, CohortError, CohortFeatures, Notice, Shard};
 use crate::{Case, Extractor};
 
 /// How far a run has come.
@@ -90,7 +90,9 @@ impl Extractor {
         });
         let mut finished: Vec<_> = results.collect::<Result<_, _>>()?;
         finished.sort_by_key(|(row, _)| *row);
-        CohortFeatures::new(self, cohort.table(), run.shard, finished)
+        let mut features = CohortFeatures::new(self, cohort.table(), run.shard, finished)?;
+        features.warnings.extend(cohort.doubts.iter().cloned().map(Notice::of_cohort));
+        Ok(features)
     }
 
     fn finish(&self, case: &Case, journal: Option<&Journal>) -> std::io::Result<Finished> {

@@ -85,7 +85,12 @@ impl ShardFile {
 
     fn read(table: &Path) -> Result<Self, CohortError> {
         let path = Self::beside(table);
-        fs::read(&path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)).map_err(CohortError::io(path))
+        let file: Self =
+            fs::read(&path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)).map_err(CohortError::io(path))?;
+        match Settings::beside(table)? {
+            Some(settings) if settings != file.settings => Err(CohortError::StaleShard { table: table.to_owned() }),
+            _ => Ok(file),
+        }
     }
 
     fn difference(&self, other: &Self) -> Option<&'static str> {

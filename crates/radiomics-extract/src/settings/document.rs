@@ -61,7 +61,8 @@ impl Settings {
             return Ok(self);
         }
         let mut document = self.to_document()?;
-        let (methods, others): (Vec<_>, Vec<_>) = overrides.iter().partition(|item| item.picks_method());
+        let implied = self.implied_by(overrides)?;
+        let (methods, others): (Vec<_>, Vec<_>) = implied.iter().chain(overrides).partition(|item| item.picks_method());
         methods.into_iter().chain(others).try_for_each(|item| item.apply(&mut document))?;
         checked(document)
     }
@@ -74,7 +75,7 @@ impl Settings {
         toml::to_string(self).map_err(|error| SettingsError::Syntax(error.to_string()))
     }
 
-    fn to_document(&self) -> Result<toml::Table, SettingsError> {
+    pub(super) fn to_document(&self) -> Result<toml::Table, SettingsError> {
         toml::Table::try_from(self).map_err(|error| SettingsError::Syntax(error.to_string()))
     }
 

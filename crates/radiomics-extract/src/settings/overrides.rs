@@ -2,9 +2,11 @@
 
 use std::str::FromStr;
 
+use radiomics_preprocess::Discretisation;
+use radiomics_texture::Convention;
 use toml::{Table, Value};
 
-use super::SettingsError;
+use super::{Settings, SettingsError};
 
 /// One `KEY:VALUE` that replaces a setting, such as `discretise.bins:64` or `resample.spacing_mm:1,1,1`.
 ///
@@ -55,11 +57,38 @@ impl Override {
         }
         match table.get(last) {
             Some(Value::Table(_) | Value::Integer(_) | Value::Float(_)) if self.is_none() => table.remove(last),
-            Some(Value::Array(_)) if !self.value.is_array() => {
+            // An empty list of maps is not written.
+            held if !self.value.is_array() && (held.is_some_and(Value::is_array) || self.key == "maps") => {
                 table.insert(last.into(), vec![self.value.clone()].into())
             }
             _ => table.insert(last.into(), self.value.clone()),
         };
         Ok(())
+    }
+}
+
+impl Settings {
+    /// What goes without saying: a width or a number of bins picks its method, and under pyradiomics's convention a
+    /// step that is new follows that convention.
+    pub(super) fn implied_by(&self, overrides: &[Override]) -> Result<Vec<Override>, SettingsError> {
+        let sets = |key: &str| overrides.iter().any(|item| item.key == key);
+        let is_pyradiomics = self.convention == Convention::Pyradiomics;
+        let mut implied = Vec::new();
+        if sets("discretise.width") && !matches!(self.discretise, Discretisation::FixedBinSize { .. }) {
+            implied.push("discretise.method:fixed_bin_size");
+            implied.extend(is_pyradiomics.then_some("discretise.origin:multiple"));
+        }
+        let is_bounded = sets("discretise.bounds");
+        if sets("discretise.bins") && !is_bounded && matches!(self.discretise, Discretisation::FixedBinSize { .. }) {
+            implied.push("discretise.method:fixed_bin_number");
+            implied.extend(is_pyradiomics.then_some("discretise.edges:pyradiomics"));
+        }
+        let mut implied = implied.into_iter().map(str::parse).collect::<Result<Vec<Override>, _>>()?;
+        if sets("resample.spacing_mm") && is_pyradiomics && self.resample.is_none() {
+            let mut theirs =
+                Self::from_pyradiomics("setting: {resampledPixelSpacing: [1, 1, 1]}", &[])?.to_document()?;
+            implied.extend(theirs.remove("resample").map(|value| Override { key: "resample".into(), value }));
+        }
+        Ok(implied)
     }
 }

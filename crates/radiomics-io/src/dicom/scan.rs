@@ -111,10 +111,11 @@ impl DicomExport {
     pub fn cohort_table(&self, folder: &Path) -> Result<Table, TableError> {
         let row = |DicomCase { id, series, mask, regions }: &DicomCase| {
             let (image, mask) = (relative(&series.path, folder), relative(mask, folder));
-            let DicomSeries { uid, modality, description, .. } = series.clone();
-            [id.clone(), image, mask, uid, modality, description, regions.join("; ")].map(Cell::from)
+            let DicomSeries { uid, patient_id, modality, description, .. } = series.clone();
+            let patient_id = if patient_id.is_empty() { id.clone() } else { patient_id };
+            [id.clone(), patient_id, image, mask, uid, modality, description, regions.join("; ")].map(Cell::from)
         };
-        let names = ["id", "image", "mask", "series", "modality", "description", "structures"];
+        let names = ["id", "patient_id", "image", "mask", "series", "modality", "description", "structures"];
         Table::from_rows(names, self.cases.iter().map(row))
     }
 }

@@ -41,8 +41,8 @@ class Case:
 def workloads(data: Path) -> list[Workload]:
     shared, extractors = data / "peers" / "settings", ["pictologics", "rustradiomics"]
     return [
-        Workload("ibsi-moran", "extract", PRESETS / "ibsi-d.toml", extractors),
-        Workload("ibsi", "extract", BENCHES / "ibsi-without-moran.toml", extractors),
+        Workload("ibsi-moran", "extract", PRESETS / "ibsi-d.toml", ["pictologics"]),
+        Workload("ibsi", "extract", BENCHES / "ibsi-without-moran.toml", ["pictologics"]),
         Workload("default", "extract", shared / "default.yaml", extractors),
         Workload("filtered", "extract", shared / "filtered.yaml", extractors),
         Workload("maps-r1", "maps", shared / "maps-r1.yaml", ["rustradiomics"]),
@@ -82,7 +82,9 @@ class Bench:
         # This one takes up to a minute, beside which warming up is nothing.
         limit = ["--repeats", "0"] if workload.name == "collage-3d" else ["--budget", "1"]
         script = self.data / "peers" / "time_peer.py"
-        output = subprocess.check_output([self.python_of(peer), script, peer, workload.name, case.image, case.mask, *limit])
+        output = subprocess.check_output(
+            [self.python_of(peer), script, peer, workload.name, case.image, case.mask, *limit]
+        )
         result = json.loads(output)
         return result["wall_s"], result["wall_s"] + result["read_s"]
 
@@ -100,7 +102,10 @@ class Bench:
         return warm, cold.compute_s, cold.process_s
 
     def row(self, workload: Workload, case: Case) -> list[str]:
-        times = {peer: self.time_peer(peer, workload, case) for peer in workload.peers}
+        try:
+            times = {peer: self.time_peer(peer, workload, case) for peer in workload.peers}
+        except subprocess.CalledProcessError:
+            return [f"`{workload.name}`", case.name, "the peer fails", *[""] * len(COLUMNS)]
         peer, (compute, whole) = min(times.items(), key=lambda item: item[1])
         warm, cold, process = self.time_ours(workload, case)
         figures = [milliseconds(compute), *against(compute, warm), *against(compute, cold)]
@@ -120,9 +125,12 @@ def main() -> None:
     parser.add_argument("peers", type=Path, metavar="PEERS")
     parser.add_argument("--only", default="", metavar="PATTERN", help="a filter on 'workload case'")
     parser.add_argument("--case", nargs=2, type=Path, metavar="FILE", help="an image and a mask, in place of the usual")
+    parser.add_argument(
+        "--programs", nargs=2, type=Path, help="builds of radiomics and time_warm, in place of new ones"
+    )
     options = parser.parse_args()
     data = Path(os.environ["RADIOMICS_TEST_DATA"])
-    bench = Bench(data, options.peers, *built("radiomics", "time_warm"))
+    bench = Bench(data, options.peers, *(options.programs or built("radiomics", "time_warm")))
 
     print_row(["Workload", "Case", "Fastest peer", *COLUMNS])
     print_row(["---"] * 3 + ["--:"] * len(COLUMNS))

@@ -1,10 +1,10 @@
 //! The vectors that the kernels work on.
 
 use bytemuck::Pod;
-use fearless_simd::{prelude::*, u16x16, u32x16};
+use fearless_simd::{f32x16, f64x8, prelude::*, u16x16, u32x16};
 
 /// The number of voxels that a kernel takes at a time.
-pub(super) const LANES: usize = 16;
+pub(crate) const LANES: usize = 16;
 
 /// The [`LANES`] cells from `at` onwards.
 #[inline(always)]
@@ -15,7 +15,7 @@ pub(super) fn lanes<S: Simd>(simd: S, cells: &[u16], at: usize) -> u16x16<S> {
 }
 
 /// [`LANES`] whole numbers: of 16 bits where those are enough, which halves the work, and otherwise of 32.
-pub(super) trait Numbers<S: Simd>: SimdInt<S, Element: Pod + Into<u32>> {
+pub(crate) trait Numbers<S: Simd>: SimdInt<S, Element: Pod + Into<u32>> {
     fn of(lanes: u16x16<S>) -> Self;
 
     /// A number that fits in a lane.
@@ -45,4 +45,10 @@ impl<S: Simd> Numbers<S> for u32x16<S> {
     fn lane(number: usize) -> u32 {
         number as u32
     }
+}
+
+/// Lanes that hold signed numbers of less than 25 bits, which pass through `f32` unchanged.
+#[inline(always)]
+pub(crate) fn to_f64<S: Simd>(lanes: u32x16<S>) -> [f64x8<S>; 2] {
+    lanes.cast_signed().to_float::<f32x16<S>>().widen().into()
 }

@@ -12,7 +12,7 @@ mod zones;
 
 pub(crate) use block::Block;
 pub(crate) use depth::{depths, holds};
-use lanes::LANES;
+pub(crate) use lanes::{LANES, Numbers, to_f64};
 pub(crate) use lines::{LineCounter, LineCounts, has_line_of_two};
 pub(crate) use neighbours::{dependences, tones};
 pub(crate) use windows::{PairColumns, Windows};

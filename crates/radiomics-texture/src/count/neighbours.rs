@@ -1,10 +1,10 @@
 //! Each voxel against all its neighbours: dependence counts and grey tone differences.
 
-use fearless_simd::{Level, dispatch, f32x16, f64x8, prelude::*, u16x16, u32x16};
+use fearless_simd::{Level, dispatch, f64x8, prelude::*, u16x16, u32x16};
 use fearless_simd_macros::simd;
 
 use super::block::{Block, Chunk};
-use super::lanes::{Numbers, lanes};
+use super::lanes::{Numbers, lanes, to_f64};
 use super::tally::Tally;
 use crate::{Cell, Convention, Direction, Tone};
 
@@ -104,10 +104,4 @@ fn sum_differences<S: Simd>(simd: S, block: &Block, offsets: &[usize], sums: &mu
             sums.isolated.extend((0..length).filter(|&lane| any[lane] == 0).map(|lane| own[lane]));
         }
     }
-}
-
-/// Lanes that hold signed numbers of less than 25 bits, which pass through `f32` unchanged.
-#[inline(always)]
-fn to_f64<S: Simd>(lanes: u32x16<S>) -> [f64x8<S>; 2] {
-    lanes.cast_signed().to_float::<f32x16<S>>().widen().into()
 }

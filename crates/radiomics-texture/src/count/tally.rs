@@ -95,7 +95,7 @@ impl Tally {
         if self.others.is_empty() {
             return tabled;
         }
-        self.others.sort_unstable();
+        sort(&mut self.others);
         let cell = |equal: &[u64]| Cell {
             row: (equal[0] >> 32) as u32 + row_offset,
             column: equal[0] as u32,
@@ -104,6 +104,26 @@ impl Tally {
         let others: Vec<Cell> = self.others.chunk_by(u64::eq).map(cell).collect();
         self.others.clear();
         if tabled.is_empty() { others } else { Cell::add_weighted(&tabled, &others, 1.0) }
+    }
+}
+
+/// Sorts items by counting their columns and then their rows, unless there are too few for that to be quicker.
+fn sort(items: &mut Vec<u64>) {
+    let all_bits = items.iter().fold(0, |bits, item| bits | item);
+    let limits = [all_bits as u32, (all_bits >> 32) as u32].map(|bits| bits as usize + 1);
+    if items.len() < limits[0] + limits[1] + 256 {
+        return items.sort_unstable();
+    }
+    let mut sorted = vec![0; items.len()];
+    for (limit, shift) in limits.into_iter().zip([0, 32]) {
+        let (key, mut places) = (|item: u64| (item >> shift) as u32 as usize, vec![0; limit]);
+        items.iter().for_each(|&item| places[key(item)] += 1);
+        places.iter_mut().fold(0, |before, place| before + std::mem::replace(place, before));
+        for &item in items.iter() {
+            sorted[places[key(item)]] = item;
+            places[key(item)] += 1;
+        }
+        std::mem::swap(items, &mut sorted);
     }
 }
 
@@ -142,4 +162,37 @@ fn drain_table<S: Simd>(simd: S, tally: &mut Tally, row_offset: u32) -> Vec<Cell
         }
     }
     cells
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use fearless_simd::u16x16;
+
+    use super::*;
+
+    #[test]
+    fn every_way_of_counting_gives_the_cells_of_a_map() {
+        const ITEMS: usize = 4000;
+        // Two narrow copies, one narrow table, a wide table, a list sorted by counting, and one sorted by comparing.
+        for side in [16, 200, 300, 1000, 60_000] {
+            let item = |index: usize| [index * index % 4001 % side, index * 37 % 1009 % side].map(|part| part as u16);
+            let mut expected = BTreeMap::new();
+            (0..ITEMS).for_each(|index| *expected.entry(item(index)).or_insert(0.0) += 1.0);
+
+            let mut tally = Tally::new(side, side, ITEMS);
+            let chunks: Vec<Chunk> = (0..ITEMS).step_by(10).map(|at| Chunk { at, length: 10 }).collect();
+            dispatch!(Level::new(), simd => {
+                let items = |at: usize| [0, 1].map(|part| u16x16::from_fn(simd, |lane| item(at + lane)[part]));
+                if tally.is_narrow() {
+                    tally.add_chunks(simd, &chunks, items);
+                } else {
+                    tally.add_chunks(simd, &chunks, |at| items(at).map(u32x16::of));
+                }
+            });
+            let found = tally.drain(0).into_iter().map(|cell| ([cell.row as u16, cell.column as u16], cell.count));
+            assert!(found.eq(expected), "{side}");
+        }
+    }
 }

@@ -66,6 +66,21 @@ impl Glcm {
     /// The position in [`Self::FEATURES`] of the one feature that does not follow from a [`Summary`].
     pub(crate) const MAXIMAL_CORRELATION: usize = 25;
 
+    /// Visits the position and formula of each feature that follows from a [`Summary`].
+    ///
+    /// The visits are written out so that the formulas are inlined, which calls through the table would cost several
+    /// times.
+    #[inline(always)]
+    pub(crate) fn for_each_formula(mut visit: impl FnMut(usize, fn(&Self) -> FeatureValue)) {
+        macro_rules! visit {
+            ($($feature:literal)*) => {
+                let _: [usize; Glcm::FEATURES.len() - 1] = [$($feature),*];
+                $(visit($feature, const { Self::FEATURES[$feature].compute });)*
+            };
+        }
+        visit!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 26 27 28 29);
+    }
+
     /// The formulas of a matrix whose cells are not kept, and which therefore has no maximal correlation.
     #[inline(always)]
     pub(crate) fn from_summary(summary: Summary, rules: GlcmRules) -> Self {

@@ -1,12 +1,17 @@
 //! pyradiomics's voxel maps: a region's features, computed for a window around each voxel.
 
+mod abreast;
+mod pair_lanes;
 mod pair_window;
 mod sliding;
+
+use std::ops::Range;
 
 use radiomics_core::{DiscretisedRegion, Feature, FeatureValue, Grid, Patch, Region, Span};
 use radiomics_features::{IntensityHistogram, Statistics, StatisticsSettings};
 use rayon::prelude::*;
 
+use self::abreast::AbreastGlcm;
 use self::sliding::SlidingGlcm;
 use crate::count::{Windows, holds};
 use crate::mean::Mean;
@@ -137,7 +142,11 @@ impl<'a> VoxelMaps<'a> {
     }
 
     fn co_occurrence(&self, tags: &[&str]) -> Result<Vec<Vec<f64>>, TextureError> {
-        let Some(sliding) = SlidingGlcm::new(&self.windows, &self.plan, &positions(Glcm::FEATURES, tags)?) else {
+        let maps = positions(Glcm::FEATURES, tags)?;
+        if let Some(abreast) = AbreastGlcm::new(&self.windows, &self.plan, &maps) {
+            return Ok(self.map_tasks(tags.len(), || (), |(), stretches, maps| abreast.map(stretches, maps)));
+        }
+        let Some(sliding) = SlidingGlcm::new(&self.windows, &self.plan, &maps) else {
             return self.means(Glcm::FEATURES, tags, |window, add| self.plan.glcms(window).for_each(add));
         };
         Ok(self.map_stretches(tags.len(), || sliding.worker(), |worker, first, values| worker.map(first, values)))
@@ -181,29 +190,41 @@ impl<'a> VoxelMaps<'a> {
         buffers: impl Fn() -> B + Sync + Send,
         compute: impl Fn(&mut B, usize, &mut [f64]) + Sync,
     ) -> Vec<Vec<f64>> {
+        let start = || (buffers(), vec![0.0; STRETCH * count]);
+        self.map_tasks(count, start, |(buffers, values), stretches, maps| {
+            for stretch in stretches {
+                compute(buffers, stretch.start, &mut values[..stretch.len() * count]);
+                for (index, map) in split_off_each(maps, stretch.len()).into_iter().enumerate() {
+                    map.iter_mut().zip(values.chunks_exact(count)).for_each(|(value, voxel)| *value = voxel[index]);
+                }
+            }
+        })
+    }
+
+    /// `count` maps, where `compute` fills the part of each that belongs to some stretches of positions.
+    fn map_tasks<B>(
+        &self,
+        count: usize,
+        buffers: impl Fn() -> B + Sync + Send,
+        compute: impl Fn(&mut B, &[Range<usize>], &mut [&mut [f64]]) + Sync,
+    ) -> Vec<Vec<f64>> {
         let spans = self.mapped.spans().iter().filter(|_| count > 0).map(|span| self.windows.positions(span));
-        let stretches: Vec<(usize, usize)> = spans
-            .flat_map(|span| span.clone().step_by(STRETCH).map(move |at| (at, STRETCH.min(span.end - at))))
+        let stretches: Vec<Range<usize>> = spans
+            .flat_map(|span| span.clone().step_by(STRETCH).map(move |at| at..span.end.min(at + STRETCH)))
             .collect();
         let mut maps: Vec<Vec<f64>> = (0..count).map(|_| vec![0.0; self.mapped.voxel_count()]).collect();
         let mut unassigned: Vec<&mut [f64]> = maps.iter_mut().map(Vec::as_mut_slice).collect();
         let assign = |stretches| (stretches, split_off_each(&mut unassigned, length_of(stretches)));
         let tasks: Vec<_> = stretches.chunks(TASK).map(assign).collect();
-        let start = || (buffers(), vec![0.0; STRETCH * count]);
-        tasks.into_par_iter().for_each_init(start, |(buffers, values), (stretches, mut maps)| {
-            for &(first, length) in stretches {
-                compute(buffers, first, &mut values[..length * count]);
-                for (index, map) in split_off_each(&mut maps, length).into_iter().enumerate() {
-                    map.iter_mut().zip(values.chunks_exact(count)).for_each(|(value, voxel)| *value = voxel[index]);
-                }
-            }
-        });
+        tasks
+            .into_par_iter()
+            .for_each_init(buffers, |buffers, (stretches, mut maps)| compute(buffers, stretches, &mut maps));
         maps
     }
 }
 
-fn length_of(stretches: &[(usize, usize)]) -> usize {
-    stretches.iter().map(|&(_, length)| length).sum()
+fn length_of(stretches: &[Range<usize>]) -> usize {
+    stretches.iter().map(Range::len).sum()
 }
 
 /// Takes the first `length` values of each map.

@@ -20,9 +20,7 @@ pub(super) struct SlidingGlcm<'a> {
     tables: Tables,
     /// For each map, its feature's position in [`Glcm::FEATURES`].
     maps: Vec<usize>,
-    /// Which features are wanted, apart from the maximal correlation.
     wanted: [bool; FEATURES],
-    wants_maximal_correlation: bool,
 }
 
 impl<'a> SlidingGlcm<'a> {
@@ -32,9 +30,8 @@ impl<'a> SlidingGlcm<'a> {
             plan.pair_directions.iter().filter_map(|&direction| windows.pair_columns(direction)).collect();
         let capacity = directions.iter().map(|columns| columns.starts.len() * columns.width).max()?;
         let tables = Tables::new(windows, plan.rules, capacity).filter(|_| !plan.merges)?;
-        let wanted = from_fn(|feature| feature != Glcm::MAXIMAL_CORRELATION && maps.contains(&feature));
-        let wants_maximal_correlation = maps.contains(&Glcm::MAXIMAL_CORRELATION);
-        Some(Self { windows, directions, tables, maps: maps.to_vec(), wanted, wants_maximal_correlation })
+        let wanted = from_fn(|feature| maps.contains(&feature));
+        Some(Self { windows, directions, tables, maps: maps.to_vec(), wanted })
     }
 
     pub(super) fn worker(&self) -> Worker<'_> {
@@ -84,7 +81,7 @@ impl Worker<'_> {
             if let Some(summary) = self.windows.summary(window) {
                 totals.directions += 1;
                 totals.add_each(&Glcm::from_summary(summary, rules), &shared.wanted);
-                if shared.wants_maximal_correlation {
+                if shared.wanted[Glcm::MAXIMAL_CORRELATION] {
                     totals.add(Glcm::MAXIMAL_CORRELATION, maximal_correlation(self.windows.cells(window), &rules).ok());
                 }
             }
@@ -103,15 +100,13 @@ impl Totals {
 
     #[inline(always)]
     fn add_each(&mut self, glcm: &Glcm, wanted: &[bool; FEATURES]) {
-        // With constant positions the formulas are inlined, which calls through the table would cost several times.
-        macro_rules! add {
-            ($($feature:literal)*) => {
-                let _: [usize; FEATURES] = [$($feature),*];
-                $(if $feature != Glcm::MAXIMAL_CORRELATION && wanted[$feature] {
-                    self.add($feature, (const { Glcm::FEATURES[$feature].compute })(glcm).ok());
-                })*
-            };
-        }
-        add!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29);
+        Glcm::for_each_formula(
+            #[inline(always)]
+            |feature, compute| {
+                if wanted[feature] {
+                    self.add(feature, compute(glcm).ok());
+                }
+            },
+        );
     }
 }

@@ -71,6 +71,26 @@ fn long_rows_of_many_high_levels_are_mapped_exactly() {
 }
 
 #[test]
+fn small_windows_agree_on_either_side_of_the_limit_of_levels() {
+    // One far brighter voxel sends the second image the way of large windows. No compared window holds it.
+    let speckled = |brightest: u16| {
+        let level = |x: usize, y: usize, z: usize| [0, 1, 1, 2, 3, 128, 254, 255][(x * x + 5 * y + 3 * z * x) % 11 % 8];
+        let array = Array3::from_shape_fn([4, 5, 40], |(z, y, x)| if x == 39 { brightest } else { level(x, y, z) });
+        let (levels, level_count) = (discretised(&array, [1.0; 3]), NonZeroU16::new(300));
+        let kept: Vec<bool> = levels.region().voxels().map(|[x, ..]| x < 38).collect();
+        let (region, settings) = (levels.region().retained(&kept).unwrap(), TextureSettings::default());
+        let settings = TextureSettings { level_count, ..settings };
+        let maps = VoxelMaps::new(&levels, &region, 1, Aggregation::Averaged3d, &settings).unwrap();
+        maps.texture(Family::Glcm, &tags(Family::Glcm)).unwrap()
+    };
+    let (abreast, sliding) = (speckled(255), speckled(256));
+    for voxel in 0..abreast[0].len() {
+        let [found, expected] = [&abreast, &sliding].map(|maps| Vec::from_iter(maps.iter().map(|map| map[voxel])));
+        assert_features(&format!("voxel {voxel}"), Family::Glcm, &found, &expected, 256);
+    }
+}
+
+#[test]
 fn bad_requests_are_refused() {
     let (levels, larger) = (discretised(&array![[[1, 2, 0]]], [1.0; 3]), discretised(&array![[[1, 1, 1]]], [1.0; 3]));
     let new = |region, radius| VoxelMaps::new(&levels, region, radius, Aggregation::Averaged3d, &Default::default());

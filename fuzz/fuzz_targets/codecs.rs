@@ -16,7 +16,7 @@ libfuzzer_sys::fuzz_target!(|frame: &[u8]| {
         [0..=4, 0, 0, 0, 64, ..] => "1.2.840.10008.1.2.5\0",
         _ => "1.2.840.10008.1.2.4.91",
     };
-    let mut file = Vec::new();
+    let mut file = [&[0; 128][..], b"DICM"].concat();
     element(&mut file, [0x2, 0x10], b"UI", syntax.as_bytes());
     // The rows, columns and bits of the samples that seed this target.
     for (number, value) in [(0x10, 18_u16), (0x11, 22), (0x100, 16)] {

@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Times reading a 300-slice 512 x 512 CT, as a DICOM series and as .nii.gz, beside SimpleITK on one thread.
 
 Run it with the Python of an environment that has SimpleITK and NumPy. SCAN is any CT, stretched to that size.

@@ -91,3 +91,8 @@ impl InputArgs {
         mask.or(self.outline.map(|_| image))
     }
 }
+
+/// Whether a file's name ends in one of the `extensions`, in any letter case.
+pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|other| own.eq_ignore_ascii_case(other)))
+}

@@ -8,6 +8,7 @@ use clap::ArgMatches;
 use radiomics::table::{Table, write_atomically, write_csv, write_table};
 use serde::Serialize;
 
+use crate::inputs::has_extension;
 use crate::render::{JsonRows, aligned};
 use crate::{Context, messages};
 
@@ -60,8 +61,7 @@ impl Output {
     }
 
     pub(crate) fn has_extension(&self, extensions: &[&str]) -> bool {
-        let extension = self.path.as_deref().and_then(Path::extension).unwrap_or_default();
-        extensions.iter().any(|other| extension.eq_ignore_ascii_case(other))
+        self.path.as_deref().is_some_and(|path| has_extension(path, extensions))
     }
 
     pub(crate) fn format(&self) -> Format {

@@ -12,7 +12,7 @@ pub(crate) use gallery::Gallery;
 use radiomics_stats::Bootstrap;
 
 use crate::exhibit::Basis;
-use crate::fitting::FittedLine;
+use crate::fitting::{Fitted, FittedLine};
 use crate::model::{Pipeline, Scorer};
 use crate::plan::{Line, Plan};
 use crate::sample::{Roles, Sample};
@@ -60,7 +60,7 @@ impl Judge<'_> {
     /// Scores some rows with each fitted line.
     pub(crate) fn score(
         &self,
-        fitted: &[Result<FittedLine, String>],
+        fitted: &Fitted,
         rows: &[usize],
     ) -> Result<Vec<Result<Vec<Scored>, String>>, StudyError> {
         let score = |(line, fitted): (&Line, &Result<FittedLine, String>)| match fitted {

@@ -20,6 +20,9 @@ pub(crate) struct FittedLine {
     pub warnings: Vec<String>,
 }
 
+/// Each line of a plan as it was fitted, or why it could not be.
+pub(crate) type Fitted = [Result<FittedLine, String>];
+
 /// Rows partway through a line, and the stages that brought them there.
 #[derive(Clone)]
 struct Progress {

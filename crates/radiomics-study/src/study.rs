@@ -10,7 +10,7 @@ use crate::columns::Patterns;
 use crate::document::FORMAT_VERSION;
 use crate::evaluate::{Assessed, Gallery, Judge};
 use crate::exhibit::{Basis, Exhibit, unique_stem};
-use crate::fitting::{FittedLine, Fitting};
+use crate::fitting::{Fitted, FittedLine, Fitting};
 use crate::model::checked_times;
 use crate::plan::Plan;
 use crate::sample::Roles;
@@ -39,8 +39,6 @@ pub(crate) struct Setup {
     plan: Plan,
     cohorts: Cohorts,
 }
-
-type Fitted = [Result<FittedLine, String>];
 
 impl Study {
     /// A study with the default seed, times and bootstrap.

@@ -2,6 +2,7 @@ use std::path::{Path, PathBuf};
 
 use radiomics::extract::{Case, Cohort, CohortRun, Extractor, Shard};
 
+use crate::inputs::has_extension;
 use crate::settings::SettingsArgs;
 use crate::{Context, messages};
 
@@ -33,9 +34,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
     let extractor = context.timings.read.time(|| anyhow::Ok(Extractor::new(args.settings.resolve()?)?))?;
     context.check_replaceable(extractor.settings(), args.force)?;
-    let is_table = ["csv", "tsv", "txt", "xlsx"]
-        .iter()
-        .any(|known| args.input.extension().is_some_and(|e| e.eq_ignore_ascii_case(known)));
+    let is_table = has_extension(&args.input, &["csv", "tsv", "txt", "xlsx"]);
     match args.settings.inputs.mask_path(&args.input, args.mask.as_deref()) {
         Some(mask) if args.mask.is_some() || !is_table => one_case(&args, mask, &extractor, context),
         None if !is_table && radiomics::io::ImageFile::open(&args.input, &extractor.settings().read).is_ok() => {

@@ -13,6 +13,7 @@ use radiomics::study::{Columns, Dataset, Recipe, Results, Study};
 use radiomics::table::{Cell, Table, read_table, write_atomically, write_csv, write_table};
 
 use super::analysis::OutcomeArgs;
+use crate::inputs::has_extension;
 use crate::output::Format;
 use crate::render::aligned;
 use crate::settings::SettingsArgs;
@@ -103,7 +104,7 @@ impl Args {
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> anyhow::Result<()> {
-    let is_file = args.input.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+    let is_file = has_extension(&args.input, &["toml"]);
     let args = if is_file { file::read(&args.input).with_context(|| args.input.display().to_string())? } else { args };
     args.outcome.check()?;
     carry_out(&args, context.output.folder()?, context)

@@ -4,10 +4,8 @@ use std::collections::HashSet;
 
 use super::{Assessed, Judge};
 use crate::StudyError;
-use crate::fitting::FittedLine;
-use crate::model::beyond_follow_up;
-
-type Fitted = [Result<FittedLine, String>];
+use crate::fitting::Fitted;
+use crate::model::{Pipeline, beyond_follow_up};
 
 impl Judge<'_> {
     /// The warnings of a study, each once.
@@ -25,17 +23,14 @@ impl Judge<'_> {
         }
         warnings.extend(beyond_follow_up(&self.roles.times, self.roles.follow_up));
 
+        let columns = self.primary(fitted).map_or_default(|primary| primary.clone().narrowed(&self.roles.features).1);
         // Under cross-validation the training rows are the held-out ones.
         for cohort in held_out.iter().filter(|cohort| !cohort.is_pooled()).chain([training]) {
-            let rows = self.sample.rows(&cohort.rows)?;
-            let (_, columns) = match &fitted[self.plan.primary] {
-                Ok(primary) => primary.pipeline.clone().narrowed(&self.roles.features),
-                Err(_) => continue,
-            };
-            let features = rows.features.select(&columns)?;
-            for (_, fitted) in self.plan.lines.iter().zip(fitted).filter(|(line, _)| line.task.within.is_none()) {
-                let Ok(fitted) = fitted else { continue };
-                let cautions = fitted.pipeline.cautions(&features, &rows.context)?;
+            let features = self.sample.features.select(&columns)?.rows(&cohort.rows)?;
+            let context = self.sample.context.rows(&cohort.rows);
+            let of_all_rows = self.plan.lines.iter().zip(fitted).filter(|(line, _)| line.task.within.is_none());
+            for fitted in of_all_rows.flat_map(|(_, fitted)| fitted) {
+                let cautions = fitted.pipeline.cautions(&features, &context)?;
                 warnings.extend(cautions.iter().map(|caution| format!("{}: {caution}", cohort.name)));
             }
         }
@@ -48,9 +43,10 @@ impl Judge<'_> {
 
     /// The categories and scanners of some rows that the study's model has not been trained on.
     pub(crate) fn novelties(&self, fitted: &Fitted, rows: &[usize]) -> Result<Vec<String>, StudyError> {
-        match &fitted[self.plan.primary] {
-            Ok(primary) => primary.pipeline.novelties(&self.sample.context.rows(rows)),
-            Err(_) => Ok(Vec::new()),
-        }
+        self.primary(fitted).map_or(Ok(Vec::new()), |primary| primary.novelties(&self.sample.context.rows(rows)))
+    }
+
+    fn primary<'f>(&self, fitted: &'f Fitted) -> Option<&'f Pipeline> {
+        fitted[self.plan.primary].as_ref().ok().map(|line| &line.pipeline)
     }
 }

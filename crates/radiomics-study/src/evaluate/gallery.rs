@@ -5,7 +5,7 @@ use radiomics_core::{Cell, Table};
 use super::{Assessed, Judge, Scored, characteristics, classes, scores, survival};
 use crate::cohorts::{Cohorts, HeldOut};
 use crate::exhibit::{Axis, Basis, Content, Exhibit, IntervalRow, Intervals};
-use crate::fitting::FittedLine;
+use crate::fitting::Fitted;
 use crate::model::Pipeline;
 use crate::plan::Line;
 use crate::{LeftOut, OutcomeKind, Performance, StudyError};
@@ -130,12 +130,7 @@ impl<'a> Gallery<'a> {
     }
 
     /// Adds the exhibits of one cohort, for each task of the plan.
-    pub(crate) fn add_cohort(
-        &mut self,
-        cohort: &Assessed,
-        fitted: &[Result<FittedLine, String>],
-        subgroups: Option<&str>,
-    ) {
+    pub(crate) fn add_cohort(&mut self, cohort: &Assessed, fitted: &Fitted, subgroups: Option<&str>) {
         let judge = self.judge;
         for task in judge.plan.tasks() {
             let lines = judge.plan.lines.iter().zip(fitted).enumerate().filter(|(_, (line, _))| line.task == task);
